@@ -1,0 +1,75 @@
+"""The `seqwarrant` command."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from seqwarrant import __version__
+from seqwarrant.spec.errors import UserError
+
+# Each is a module here, with a function or a Typer of the same name.
+PANELS = {
+    "Start": ["demo", "init", "check"],
+    "Approve": ["approve", "request", "revoke"],
+    "Read and audit": ["status", "verify"],
+    "Models and steps": ["models", "score", "annotate"],
+}
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"seqwarrant {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Genomic analysis that runs only under a signed plan. For research use."""
+
+
+def _app(chosen: str | None) -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+    )
+    panels = {name: panel for panel, names in PANELS.items() for name in names}
+    for name in [chosen] if chosen in panels else panels:
+        command = getattr(import_module(f"seqwarrant.cli.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=panels[name])
+        else:
+            app.command(name, rich_help_panel=panels[name])(command)
+    return app
+
+
+def main() -> None:
+    # Slurm ends a job with SIGTERM; unwinding removes its scratch files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    chosen = sys.argv[1] if len(sys.argv) > 1 else None
+    try:
+        if chosen == "step":
+            import_module("seqwarrant.cli.step").step(sys.argv[2:])
+        else:
+            _app(chosen)(prog_name="seqwarrant")
+    except UserError as error:
+        _fail(error)
+    except OSError as error:
+        _fail(UserError(f"{error.filename or 'seqwarrant'}: {error.strerror or error}."))
+
+
+def _fail(error: UserError) -> None:
+    from seqwarrant.cli.output import print_json
+
+    if "--json" in sys.argv:
+        print_json({"ok": False, "problems": error.problems})
+    print(*(f"error: {problem}" for problem in error.problems), sep=os.linesep, file=sys.stderr)
+    sys.exit(error.exit_code)

@@ -1,0 +1,1 @@
+"""Alleles, references, genes and VCF files."""

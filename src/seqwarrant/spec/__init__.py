@@ -1,0 +1,1 @@
+"""Frozen schemas of the documents that people write or sign, and their readers."""

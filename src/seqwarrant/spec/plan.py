@@ -1,0 +1,127 @@
+"""The plan: config/config.yaml."""
+
+from collections import Counter
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import ConfigDict, Field, model_validator
+
+from seqwarrant.spec.documents import Frozen, Name
+
+DataClass = Literal["public", "research", "proprietary", "patient"]
+DATA_CLASSES: tuple[DataClass, ...] = get_args(DataClass)  # From the least guarded to the most.
+Impact = Literal["high", "moderate", "low", "modifier"]
+Text = Annotated[str, Field(min_length=1, max_length=4000)]
+InfoKey = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.+-]*$")]
+
+
+class ReferenceFiles(Frozen):
+    fasta: Text
+    genes: Text
+
+
+class Call(Frozen):
+    """With none of `image`, `module` and `conda`, DeepVariant is the `run_deepvariant` on PATH."""
+
+    caller: Literal["deepvariant", "bcftools"]
+    image: Text | None = None
+    module: Annotated[str, Field(pattern=r"^\w[\w./+-]*$")] | None = None
+    conda: Text | None = None
+    par: Text | None = None  # Pseudoautosomal regions, as BED. GRCh37's and GRCh38's are built in.
+
+    @model_validator(mode="after")
+    def _one_way_to_run(self) -> Self:
+        given = [key for key in ("image", "module", "conda") if getattr(self, key)]
+        if given and self.caller != "deepvariant":
+            raise ValueError(f"{given[0]} is for DeepVariant; remove it or change the caller")
+        if len(given) > 1:
+            raise ValueError(f"give only one of {' and '.join(given)}")
+        return self
+
+
+class Source(Frozen):
+    """A sites VCF. `ID` is its ID column; every other field is an INFO key."""
+
+    name: Name
+    vcf: Text
+    fields: tuple[InfoKey, ...] = Field(min_length=1)
+
+    @property
+    def columns(self) -> list[str]:
+        return [f"{self.name}_{field}" for field in self.fields]
+
+
+class Score(Frozen):
+    """Every other key is a parameter, which the model's card checks."""
+
+    model_config = ConfigDict(extra="allow")
+
+    model: Name
+    name: Name
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_the_model(cls, data: Any) -> Any:
+        return (
+            {"name": data["model"], **data} if isinstance(data, dict) and "model" in data else data
+        )
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class Rank(Frozen):
+    """Rows sort by each key of `by` in turn, then by position.
+
+    flagged: an impact in `impacts`, or a score at or above its threshold, comes first.
+    rarity: the highest of `frequencies`, rising; an allele that no source holds comes first.
+    impact: high to modifier. NAME_score: that model's score, strongest first.
+    """
+
+    by: tuple[str, ...] = ("flagged", "rarity", "impact")
+    impacts: tuple[Impact, ...] = ("high",)
+    thresholds: dict[str, float] = Field(default_factory=dict)  # By name. Default: the card's.
+    frequencies: tuple[str, ...] | None = None  # Columns. Default: every source's AF.
+
+
+class Plan(Frozen):
+    format: int = Field(default=1, ge=1, le=1)
+    purpose: Text
+    data_class: DataClass
+    samples: Text
+    reference: ReferenceFiles
+    regions: tuple[Text, ...] | Text | None = None
+    call: Call | None = None
+    annotate: tuple[Source, ...] = ()
+    score: tuple[Score, ...] = ()
+    rank: Rank = Field(default_factory=Rank)
+
+    @property
+    def source_columns(self) -> list[str]:
+        return [column for source in self.annotate for column in source.columns]
+
+    @model_validator(mode="after")
+    def _names_are_distinct(self) -> Self:
+        names = [source.name for source in self.annotate] + [entry.name for entry in self.score]
+        columns = self.source_columns + [
+            f"{entry.name}_{suffix}" for entry in self.score for suffix in ("score", "status")
+        ]
+        for kind, values in (("name", names), ("column", columns)):
+            for value, count in Counter(value.lower() for value in values).items():
+                if count > 1:
+                    raise ValueError(f"the {kind} {value} is used twice; give each its own `name`")
+        return self
+
+    @model_validator(mode="after")
+    def _rank_names_what_exists(self) -> Self:
+        scores = [entry.name for entry in self.score]
+        keys = ["flagged", "rarity", "impact", *(f"{name}_score" for name in scores)]
+        for key, given, known in (
+            ("by", self.rank.by, keys),
+            ("thresholds", self.rank.thresholds, scores),
+            ("frequencies", self.rank.frequencies or (), self.source_columns),
+        ):
+            if unknown := [value for value in given if value not in known]:
+                choices = ", ".join(known) or "none"
+                raise ValueError(f"rank.{key} names {unknown[0]}; the plan offers: {choices}")
+        return self

@@ -1,0 +1,87 @@
+"""The sample sheet, as text or as a workbook."""
+
+import re
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from seqwarrant.spec.documents import Frozen, Name
+from seqwarrant.spec.errors import UserError, collecting
+from seqwarrant.spec.tables import read_table
+
+MAX_SAMPLES = 20_000
+Sex = Literal["female", "male"]
+Platform = Literal["wgs", "wes", "pacbio", "ont", "hybrid", "masseq"]
+
+_BLANKS = {"", ".", "-", "na", "n/a", "none", "null", "unknown", "u"}
+_SPELLINGS = {
+    "f": "female",
+    "xx": "female",
+    "m": "male",
+    "xy": "male",
+    "illumina_wgs": "wgs",
+    "illumina_wes": "wes",
+    "exome": "wes",
+    "hifi": "pacbio",
+    "pacbio_hifi": "pacbio",
+    "ont_r104": "ont",
+    "hybrid_pacbio_illumina": "hybrid",
+}
+_FASTQ = re.compile(r"\.(fastq|fq)(\.gz|\.bz2)?$", re.IGNORECASE)
+
+
+class Sample(Frozen):
+    sample: Name
+    reads: str | None = None
+    vcf: str | None = None
+    vcf_sample: str | None = None  # The VCF's column, where it has several under other names.
+    sex: Sex | None = None
+    platform: Platform | None = None
+    row: int = Field(default=0, exclude=True)
+
+    @property
+    def path(self) -> str:
+        return self.reads or self.vcf or ""
+
+    @field_validator("sex", "platform", mode="before")
+    @classmethod
+    def _usual_spelling(cls, value: str | None) -> str | None:
+        word = re.sub(r"[\s-]+", "_", value.lower()) if value else None
+        return _SPELLINGS.get(word or "", word)
+
+    @model_validator(mode="after")
+    def _one_input(self) -> Self:
+        if bool(self.reads) == bool(self.vcf):
+            raise ValueError("give a path under either `reads` (BAM, CRAM) or `vcf`")
+        return self
+
+
+def read_sheet(path: Path, problems: list[str]) -> list[Sample]:
+    """The valid rows, by name. Each faulty row adds to `problems`."""
+    rows = read_table(path, key="sample", columns=set(Sample.model_fields) - {"row"})
+    if not 0 < len(rows) <= MAX_SAMPLES:
+        raise UserError(f"{path} lists {len(rows):,} samples. List from 1 to {MAX_SAMPLES:,}.")
+    samples: dict[str, Sample] = {}
+    for number, cells in rows.items():
+        where = f"{path} row {number}"
+        with collecting(problems):
+            if fastq := next(filter(_FASTQ.search, cells.values()), None):
+                raise UserError(
+                    f"{where}: {fastq} is FASTQ. Align it to the reference first, for example "
+                    "with bwa-mem2 or minimap2, and give the sorted BAM or CRAM under `reads`."
+                )
+            given = {
+                column: value
+                for column, value in cells.items()
+                if column in Sample.model_fields
+                and (value if column.endswith("sample") else value.lower() not in _BLANKS)
+            }
+            sample = Sample.parse({**given, "row": number}, where)
+            first = samples.setdefault(sample.sample.lower(), sample)
+            if first is not sample:
+                raise UserError(
+                    f"{where}: {sample.sample} repeats {first.sample} of row {first.row}. "
+                    "Names must differ by more than letter case."
+                )
+    return sorted(samples.values(), key=lambda sample: sample.sample)

@@ -1,0 +1,84 @@
+"""Tables as people and spreadsheets save them."""
+
+import csv
+import difflib
+import io
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+from seqwarrant.spec.documents import decode, read_bytes
+from seqwarrant.spec.errors import UserError
+
+MAX_TABLE_BYTES = 32 * 2**20
+Grid = list[list[str]]
+
+
+def read_table(path: Path, key: str, columns: Collection[str]) -> dict[int, dict[str, str]]:
+    """Cells by row number and column name. The header is the first row with `key` and another."""
+    content = read_bytes(path, MAX_TABLE_BYTES)
+    grids = _worksheets(content, path) if path.suffix.lower() == ".xlsx" else _splits(content, path)
+    for grid in grids:
+        for index, row in enumerate(grid):
+            header = [re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower()) for cell in row]
+            if key in header and sum(map(bool, header)) > 1:
+                _check_header(header, columns, f"{path} row {index + 1}")
+                body = enumerate(grid[index + 1 :], index + 2)
+                return {
+                    number: _cells(header, cells, f"{path} row {number}")
+                    for number, cells in body
+                    if any(cells) and not cells[0].startswith("#") and cells != row
+                }
+    raise UserError(
+        f"{path} has no header with a `{key}` column. Start it with a row of column names "
+        f"({', '.join(sorted(columns))}), separated by tabs, commas or semicolons."
+    )
+
+
+def _check_header(header: list[str], columns: Collection[str], where: str) -> None:
+    absent = [column for column in columns if column not in header]
+    for name in header:
+        if name in columns and header.count(name) > 1:
+            raise UserError(f"{where}: the column {name} is given twice. Keep one.")
+        # Other columns are the user's own, but a misspelt one would be dropped in silence.
+        if name not in columns and (close := difflib.get_close_matches(name, absent, 1, 0.85)):
+            raise UserError(f"{where}: the column {name} looks like {close[0]}. Rename it.")
+
+
+def _cells(header: list[str], cells: list[str], where: str) -> dict[str, str]:
+    if surplus := [cell for cell in cells[len(header) :] if cell]:
+        raise UserError(
+            f"{where}: {surplus[0]!r} stands under no column. "
+            "Remove it, or quote the cell that holds a separator."
+        )
+    return dict(zip(header, cells, strict=False))
+
+
+def _splits(content: bytes, path: Path) -> Iterator[Grid]:
+    text = decode(content, path)
+    for delimiter in "\t,;|":
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        try:
+            yield [[cell.strip() for cell in row] for row in rows]
+        except csv.Error as error:
+            raise UserError(f"{path} line {rows.line_num}: {error}. Check its quotes.") from None
+
+
+def _worksheets(content: bytes, path: Path) -> Iterator[Grid]:
+    import openpyxl
+
+    try:
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+    except (BadZipFile, KeyError, OSError):
+        raise UserError(f"{path} is not an Excel workbook. Save it as .xlsx or .tsv.") from None
+    for sheet in book.worksheets:
+        yield [[_shown(cell) for cell in row] for row in sheet.iter_rows()]
+
+
+def _shown(cell: Any) -> str:
+    """What the cell shows: 7 under the format 000 is 007."""
+    if isinstance(cell.value, int) and set(cell.number_format) == {"0"}:
+        return str(cell.value).zfill(len(cell.number_format))
+    return "" if cell.value is None else str(cell.value).strip()

@@ -1,0 +1,1 @@
+"""What the rules run. A step knows nothing of Snakemake or warrants."""

@@ -1,0 +1,1 @@
+"""Where files live, their digests, and how they are written."""
