@@ -1,0 +1,89 @@
+"""From each maker's wheel to one safetensors layout, without TensorFlow.
+
+Layers are numbered from 1 in the order in which the network creates them: `conv.N.kernel`
+(width, in, out), `conv.N.bias`, and `norm.N.gamma`, `beta`, `mean` and `variance`. Each tensor
+has the ensemble's members along an extra first axis. The values are the maker's, unchanged.
+"""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+import h5py
+import numpy as np
+from google.protobuf.empty_pb2 import Empty
+from google.protobuf.unknown_fields import UnknownFieldSet
+from numpy.typing import NDArray
+from safetensors.numpy import save_file
+
+from seqwarrant.models.splicing.network import WEIGHTS_FILE
+
+MEMBERS = 5
+_LAYERS = {
+    "conv": (39, ("kernel", "bias")),
+    "norm": (32, ("gamma", "beta", "mean", "variance")),
+}
+_KERAS_LAYERS = {"conv": "conv1d", "norm": "batch_normalization"}
+_KERAS_PARTS = {"mean": "moving_mean", "variance": "moving_variance"}
+_GRAPH_NODES = {
+    "kernel": "conv1d{}/ExpandDims_1/ReadVariableOp",
+    "bias": "BiasAdd{}/ReadVariableOp",
+    "gamma": "batchnorm{}/mul/ReadVariableOp",
+    "beta": "batchnorm{}/ReadVariableOp_2",
+    "mean": "batchnorm{}/ReadVariableOp_1",
+    "variance": "batchnorm{}/ReadVariableOp",
+}
+
+
+def _save(read: Callable[[int, str, str], NDArray[np.float32]], folder: Path) -> None:
+    """`read` takes a member, a layer's name in Keras, and one of that layer's parts."""
+    tensors = {
+        f"{kind}.{number}.{part}": np.stack(
+            [read(member, f"{_KERAS_LAYERS[kind]}_{number}", part) for member in range(MEMBERS)]
+        )
+        for kind, (count, parts) in _LAYERS.items()
+        for number in range(1, count + 1)
+        for part in parts
+    }
+    save_file(tensors, folder / WEIGHTS_FILE)
+
+
+def spliceai(wheel: Path, folder: Path) -> None:
+    """One Keras HDF5 file for each member."""
+    with ZipFile(wheel) as archive:
+        members = [
+            h5py.File(io.BytesIO(archive.read(f"spliceai/models/spliceai{member + 1}.h5")))
+            for member in range(MEMBERS)
+        ]
+
+    def read(member: int, layer: str, part: str) -> NDArray[np.float32]:
+        name = f"model_weights/{layer}/{layer}/{_KERAS_PARTS.get(part, part)}:0"
+        return np.asarray(members[member][name])
+
+    _save(read, folder)
+
+
+def _field(message: bytes, number: int) -> list[Any]:
+    """A protobuf field's values. Read by number, a message needs none of TensorFlow's schemas."""
+    fields = UnknownFieldSet(Empty.FromString(message))
+    return [field.data for field in fields if field.field_number == number]
+
+
+def ci_spliceai(wheel: Path, folder: Path) -> None:
+    """One frozen TensorFlow graph, which holds every member."""
+    with ZipFile(wheel) as archive:
+        graph = archive.read("cispliceai/data/CI-SpliceAI.pb")
+    nodes = {_field(node, 1)[0].decode(): node for node in _field(graph, 1)}  # node, name
+
+    def read(member: int, layer: str, part: str) -> NDArray[np.float32]:
+        name = _GRAPH_NODES[part].format(f"_{member}" if member else "")
+        pairs = _field(nodes[f"model_1/{layer}/{name}/resource"], 5)  # attr
+        attributes = {_field(pair, 1)[0]: _field(pair, 2)[0] for pair in pairs}
+        (tensor,) = _field(attributes[b"value"], 8)  # tensor
+        dimensions = _field(_field(tensor, 2)[0], 2)  # tensor_shape, dim
+        (content,) = _field(tensor, 4)  # tensor_content
+        return np.frombuffer(content, "<f4").reshape([_field(d, 1)[0] for d in dimensions])
+
+    _save(read, folder)

@@ -1,0 +1,21 @@
+"""The real weights, fetched on demand into the tests' SEQWARRANT_HOME.
+
+Import the fixture that you need: `from tests.builders.weights import ci_spliceai`. A fetch is
+atomic, so parallel workers may race for it.
+"""
+
+import pytest
+
+from seqwarrant.registry.cards import model_card
+from seqwarrant.registry.weights import fetch
+
+
+@pytest.fixture(scope="session")
+def ci_spliceai(home):
+    return fetch(model_card("ci-spliceai"))
+
+
+@pytest.fixture(scope="session")
+def spliceai(home):
+    """Under CC BY-NC 4.0, so for non-commercial testing only."""
+    return fetch(model_card("spliceai"), accept_licence=True)
