@@ -1,0 +1,41 @@
+"""The spellings of a contig's name, and the human builds that lengths point to."""
+
+import re
+from collections.abc import Mapping
+
+MITOCHONDRION = "MT"
+_CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
+# fmt: off
+_BUILDS = {
+    "GRCh37": (
+        249250621, 243199373, 198022430, 191154276, 180915260, 171115067, 159138663, 146364022,
+        141213431, 135534747, 135006516, 133851895, 115169878, 107349540, 102531392, 90354753,
+        81195210, 78077248, 59128983, 63025520, 48129895, 51304566, 155270560, 59373566,
+    ),
+    "GRCh38": (
+        248956422, 242193529, 198295559, 190214555, 181538259, 170805979, 159345973, 145138636,
+        138394717, 133797422, 135086622, 133275309, 114364328, 107043718, 101991189, 90338345,
+        83257441, 80373285, 58617616, 64444167, 46709983, 50818468, 156040895, 57227415,
+    ),
+}
+# fmt: on
+# dbSNP and RefSeq name contigs by accession.
+_ALIASES = {f"NC_{number:06}": name for number, name in enumerate(_CHROMOSOMES, 1)} | {
+    "NC_012920": MITOCHONDRION,
+    "M": MITOCHONDRION,
+}
+
+
+def plain_name(contig: str) -> str:
+    """What all spellings of a contig share: `1` for chr1 and NC_000001.11, `MT` for chrM."""
+    name = contig.upper().removeprefix("CHR")
+    return _ALIASES.get(re.sub(r"\.\d+$", "", name), name)
+
+
+def build_of(lengths: Mapping[str, int | None]) -> str | None:
+    """GRCh37 or GRCh38, where a chromosome has its length."""
+    given = {(plain_name(name), length) for name, length in lengths.items()}
+    for build, known in _BUILDS.items():
+        if given.intersection(zip(_CHROMOSOMES, known, strict=True)):
+            return build
+    return None

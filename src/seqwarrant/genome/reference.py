@@ -1,0 +1,114 @@
+"""The reference genome: its contigs, its bases, and how other files' contigs map to it."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import platformdirs
+import pysam
+
+from seqwarrant.genome import text
+from seqwarrant.genome.contigs import MITOCHONDRION, build_of, plain_name
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.regions import Region, merged
+from seqwarrant.storage import digests
+from seqwarrant.storage.atomic import replacing
+
+
+class Reference:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._fasta = _open(path)
+        self.lengths = dict(zip(self._fasta.references, self._fasta.lengths, strict=True))
+        self._spellings = {plain_name(name): name for name in reversed(self.lengths)}
+
+    def fetch(self, contig: str, start: int, end: int) -> str:
+        """Zero-based and half-open, in upper case, clipped to the contig."""
+        start, end = max(start, 0), min(end, self.lengths[contig])
+        return self._fasta.fetch(contig, start, end).upper() if start < end else ""
+
+    def contig(self, name: str) -> str | None:
+        """This reference's spelling of a contig."""
+        return name if name in self.lengths else self._spellings.get(plain_name(name))
+
+    def match(self, lengths: Mapping[str, int | None], file: Path) -> dict[str, str]:
+        """The reference's name for each of a file's contigs that it holds."""
+        matched = {}
+        for name, length in lengths.items():
+            if (ours := self.contig(name)) is None:
+                continue
+            if length in (None, self.lengths[ours]):
+                matched[name] = ours
+            # hg19 and GRCh37 differ in nothing else, so their files can still be mixed.
+            elif plain_name(name) != MITOCHONDRION:
+                raise UserError(
+                    f"{file} is from {build_of(lengths) or 'another build'}: its contig {name} has "
+                    f"{length:,} bases, but {self.lengths[ours]:,} in the reference"
+                    f"{f' ({build})' if (build := build_of(self.lengths)) else ''}. "
+                    "Use a reference and files of one build."
+                )
+        return matched
+
+    def regions(self, regions: Iterable[Region] | None) -> list[Region]:
+        """In this reference's spelling and order, clipped to its contigs. None is all of it."""
+        if regions is None:
+            return [Region(name, 0, length) for name, length in self.lengths.items()]
+        order = {name: index for index, name in enumerate(self.lengths)}
+        return sorted(merged(map(self._clipped, regions)), key=lambda region: order[region.contig])
+
+    def _clipped(self, region: Region) -> Region:
+        if (name := self.contig(region.contig)) is None:
+            raise UserError(
+                f"The region {region} is on no contig of {self.path}, which names them "
+                f"{', '.join(list(self.lengths)[:3])}, ... Correct the region."
+            )
+        if region.start >= self.lengths[name]:
+            raise UserError(
+                f"The region {region} starts past the end of {name}, which has "
+                f"{self.lengths[name]:,} bases in {self.path}. Check the region's build."
+            )
+        return Region(name, region.start, min(region.end, self.lengths[name]))
+
+
+def unpack(fasta: Path, out: Path) -> None:
+    """Write any FASTA as plain text."""
+    _check_is_fasta(fasta)
+    with out.open("wb") as file:
+        file.writelines(text.blocks(fasta))
+
+
+def write_index(fasta: Path, fai: Path, gzi: Path | None = None) -> None:
+    try:
+        pysam.faidx(str(fasta), "--fai-idx", str(fai), *(["--gzi-idx", str(gzi)] if gzi else []))
+    except pysam.SamtoolsError:
+        raise UserError(
+            f"{fasta} cannot be indexed: it is cut short, or the lines of one sequence differ in "
+            "length. Download it again, or rewrite it with `seqkit seq -w 60`."
+        ) from None
+
+
+def _check_is_fasta(path: Path) -> None:
+    if not text.beginning(path).startswith(b">"):
+        raise UserError(f"{path} is not a FASTA file: it does not start with `>`. Give the genome.")
+
+
+def _open(path: Path) -> pysam.FastaFile:
+    _check_is_fasta(path)
+    packing = text.compression(path)
+    suffixes = (".fai", ".gzi") if packing == "bgzip" else (".fai",)
+    indexes = [Path(f"{path}{suffix}") for suffix in suffixes]
+    written = path.stat().st_mtime_ns
+    if packing == "gzip" or not all(
+        i.exists() and i.stat().st_mtime_ns >= written for i in indexes
+    ):
+        key = digests.of_value([str(path.resolve()), digests.stamp(path)])
+        kept = platformdirs.user_cache_path("seqwarrant") / "references" / f"{key}.fa"
+        indexes = [Path(f"{kept}{suffix}") for suffix in suffixes]
+        if packing == "gzip":  # It cannot be read from the middle.
+            if not kept.exists():
+                with replacing(kept) as draft:
+                    unpack(path, draft)
+            path = kept
+        if not indexes[0].exists():
+            with replacing(indexes[0]) as fai:
+                write_index(path, fai, *indexes[1:])
+    return pysam.FastaFile(str(path), *map(str, indexes))
