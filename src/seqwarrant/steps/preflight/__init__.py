@@ -1,0 +1,149 @@
+"""Every problem with a plan's inputs at once, from headers and samples, before a job is queued."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import polars as pl
+
+from seqwarrant.genome.genes import read_genes
+from seqwarrant.genome.reference import Reference
+from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.regions import Region, merged
+from seqwarrant.spec.sheet import Sample
+from seqwarrant.steps.ploidy import ploidy, sex_contigs
+from seqwarrant.steps.preflight.alignments import inspect_reads
+from seqwarrant.steps.preflight.inspection import Inspection
+from seqwarrant.steps.preflight.variants import inspect_source, inspect_vcf
+from seqwarrant.steps.reads import quietly
+
+
+class Findings(Frozen):
+    problems: list[str]
+    notes: list[str]  # For the person: they may name files.
+    renamed: dict[str, dict[str, str]]  # By sample or source: its contigs to the reference's.
+    bases: int  # Of the reference, in the regions.
+    records: dict[str, int]  # By sample: variants in the regions, estimated for large files.
+    genic: float  # The share of the regions that is inside genes.
+
+
+def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -> Findings:
+    """Paths are relative to the working directory. A file that is absent is passed over."""
+    problems: list[str] = []
+    notes: list[str] = []
+    renamed: dict[str, dict[str, str]] = {}
+    records: dict[str, int] = {}
+
+    @contextmanager
+    def about(where: str, name: str = "") -> Iterator[Inspection]:
+        found = Inspection()
+        try:
+            with quietly():
+                yield found
+        except UserError as error:
+            found.problems += error.problems
+        except OSError as error:
+            found.problems.append(f"{error.filename} cannot be read: {error.strerror or error}.")
+        problems.extend(f"{where}: {problem}" for problem in found.problems)
+        notes.extend(f"{where}: {note}" for note in found.notes)
+        if respelled := {its: ours for its, ours in found.contigs.items() if its != ours}:
+            renamed.setdefault(name, {}).update(respelled)
+
+    reference, scope, genic = None, [], 0.0
+    with about("reference.fasta"):
+        if fasta := _existing(plan.reference.fasta):
+            reference = Reference(fasta)
+    if reference:
+        with about("regions") as found:
+            scope = _scope(reference, regions, found)
+        with about("reference.genes") as found:
+            if genes := _existing(plan.reference.genes):
+                genic = _genic(read_genes(genes, reference), scope)
+                if scope and not genic:
+                    found.notes.append(f"{genes} has no gene in the regions, so none is scored.")
+        with about("call.par"):
+            par = plan.call.par if plan.call else None
+            males = any(sample.reads and sample.sex == "male" for sample in samples)
+            if males and (not par or _existing(par)):
+                ploidy(reference, scope, "male", _existing(par) if par else None)
+
+    chosen = None if regions is None else scope
+    for sample in samples:
+        with about(f"{plan.samples} row {sample.row}", sample.sample) as found:
+            path = Path(sample.path).expanduser()
+            if sample.reads:
+                on_x_or_y = bool(reference and sex_contigs(reference, scope))
+                _check_calling(plan, sample, chosen is None, on_x_or_y, found)
+                inspect_reads(path, sample, reference, chosen, found)
+            else:
+                inspect_vcf(path, sample, reference, chosen, found)
+        records[sample.sample] = found.records
+    for source in plan.annotate:
+        with about(f"annotate {source.name}", source.name) as found:
+            if sites := _existing(source.vcf):
+                inspect_source(sites, source, reference, found)
+
+    with_reads = [sample.row for sample in samples if sample.reads]
+    if with_reads and not plan.call:
+        problems.append(
+            f"{plan.samples} row {min(with_reads)} gives reads, but the plan has no `call` "
+            "section. Add `call: {caller: deepvariant}` or `call: {caller: bcftools}`."
+        )
+    bases = sum(region.end - region.start for region in scope)
+    return Findings(
+        problems=problems, notes=notes, renamed=renamed, bases=bases, records=records, genic=genic
+    )
+
+
+def _existing(text: str) -> Path | None:
+    path = Path(text).expanduser()
+    return path if path.exists() else None
+
+
+def _scope(reference: Reference, regions: list[Region] | None, found: Inspection) -> list[Region]:
+    """The regions that lie on the reference. Each contig's first fault is reported."""
+    if regions is None:
+        return reference.regions(None)
+    if not regions:
+        raise UserError("the list is empty. Add a region, or remove the key to take the genome.")
+    valid, faults = [], dict[str, str]()
+    for region in regions:
+        try:
+            valid += reference.regions([region]) if region.contig not in faults else []
+        except UserError as error:
+            faults[region.contig] = str(error)
+    found.problems += faults.values()
+    return reference.regions(valid)
+
+
+def _genic(genes: pl.DataFrame, scope: list[Region]) -> float:
+    rows = genes.select("chrom", pl.col("start") - 1, "end").iter_rows()
+    spans = merged(Region(*row) for row in rows)
+    in_scope, in_genes, in_either = (
+        sum(end - start for _, start, end in regions)
+        for regions in (scope, spans, merged([*scope, *spans]))
+    )
+    return (in_scope + in_genes - in_either) / in_scope if in_scope else 0.0
+
+
+def _check_calling(
+    plan: Plan, sample: Sample, whole_genome: bool, on_x_or_y: bool, found: Inspection
+) -> None:
+    deepvariant = plan.call is not None and plan.call.caller == "deepvariant"
+    if deepvariant and not sample.platform:
+        found.problems.append(
+            f"{sample.sample} has no platform, which chooses DeepVariant's model. "
+            "Fill the `platform` column: wgs, wes, pacbio, ont, hybrid or masseq."
+        )
+    if not sample.sex and (deepvariant or on_x_or_y):
+        found.notes.append(
+            f"{sample.sample} has no sex, so X and Y are called as diploid. "
+            "Fill the `sex` column to have a male's called as haploid."
+        )
+    if sample.platform == "wes" and whole_genome:
+        found.notes.append(
+            f"{sample.sample} is an exome, and will be called off its targets too. "
+            "Set `regions` to the capture kit's BED file."
+        )

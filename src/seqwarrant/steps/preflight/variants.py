@@ -1,0 +1,158 @@
+"""Pre-flight of a sample's VCF or a source: all of a small file, the start of a large one."""
+
+import gzip
+from collections import deque
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+import pysam
+
+from seqwarrant.genome import text
+from seqwarrant.genome.alleles import UNKNOWN_CONTIG, WRONG_REF, overlapping
+from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.vcf import Vcf
+from seqwarrant.spec.errors import UserError, collecting
+from seqwarrant.spec.plan import Source
+from seqwarrant.spec.regions import Region
+from seqwarrant.spec.sheet import Sample
+from seqwarrant.steps.preflight.inspection import Inspection
+from seqwarrant.steps.reads import ALIGN, kind_of, no_shared_contig
+
+SMALL_BYTES = 4 * 2**20
+SAMPLED_RECORDS = 2_000
+
+
+def inspect_vcf(
+    path: Path,
+    sample: Sample,
+    reference: Reference | None,
+    regions: list[Region] | None,
+    found: Inspection,
+) -> None:
+    if (kind := kind_of(path)) == "fastq":
+        raise UserError(f"{path} is FASTQ. {ALIGN}")
+    if kind in ("bam", "cram", "sam"):
+        raise UserError(f"{path} holds reads, not variants. Move it to the sheet's `reads` column.")
+    vcf = Vcf(path)
+    with collecting(found.problems):
+        _check_column(vcf, sample, found)
+    records = _inspect_records(vcf, reference, found)
+    if reference is None:
+        return
+    # gVCF blocks have no allele, and are not counted.
+    alleles = vcf.alleles(records, None).unique("record")
+    inside = alleles.with_columns(pl.col("chrom").replace(found.contigs))
+    found.records = len(alleles) if regions is None else int(overlapping(inside, regions).sum())
+    if not _is_small(path) and len(records):
+        # The first records say little of regions elsewhere, which get their share by length.
+        bases = sum(end - start for _, start, end in reference.regions(regions))
+        count = max(found.records, len(alleles) * bases / sum(reference.lengths.values()))
+        found.records = round(count / len(records) * _estimated_records(path))
+    elif not found.records:
+        found.notes.append(f"{path} has no variant{' in the regions' if len(alleles) else ''}.")
+
+
+def inspect_source(
+    path: Path, source: Source, reference: Reference | None, found: Inspection
+) -> None:
+    vcf = Vcf(path)
+    for field in source.fields:
+        if field != "ID" and field not in vcf.info:
+            alike = sorted(vcf.info, key=lambda key: field.lower() not in key.lower())
+            found.problems.append(
+                f"{path} has no INFO field {field} in its header. "
+                f"Choose from: {', '.join(['ID', *alike[:12]])}{', ...' * (len(alike) > 12)}."
+            )
+    _inspect_records(vcf, reference, found)
+
+
+def _check_column(vcf: Vcf, sample: Sample, found: Inspection) -> None:
+    wanted = sample.vcf_sample or sample.sample
+    if wanted in vcf.samples or not (vcf.samples or sample.vcf_sample):
+        return
+    if sample.vcf_sample or len(vcf.samples) > 1:
+        raise UserError(
+            f"{vcf.path} has no sample {wanted}; it has {', '.join(vcf.samples[:5]) or 'none'}"
+            f"{', ...' * (len(vcf.samples) > 5)}. Name the right one in a `vcf_sample` column."
+        )
+    found.notes.append(
+        f"{vcf.path} names the sample {vcf.samples[0]!r}. The sheet's {sample.sample} is used."
+    )
+
+
+def _is_small(path: Path) -> bool:
+    return path.stat().st_size <= SMALL_BYTES
+
+
+def _inspect_records(vcf: Vcf, reference: Reference | None, found: Inspection) -> pl.DataFrame:
+    path, small = vcf.path, _is_small(vcf.path)
+    if reference:
+        found.contigs = reference.match(vcf.contigs, path)
+    if not small:
+        _check_ending(path)
+    records = pl.concat(islice(vcf.records([]), None if small else 1))
+    if reference is None or records.is_empty():
+        return records
+    seen = records["chrom"].unique(maintain_order=True)
+    found.contigs |= reference.match({name: None for name in seen if name not in vcf.contigs}, path)
+    if not found.contigs and (small or vcf.contigs):
+        raise no_shared_contig(path, seen, reference)
+    sampled = records.gather_every(len(records) // SAMPLED_RECORDS + 1)
+    _check_bases(vcf.alleles(sampled, reference).unique("record"), path, reference, found)
+    return records
+
+
+def _check_ending(path: Path) -> None:
+    """bgzip's end marker is checked on opening. gzip has none, so it is unpacked to its end."""
+    packing = text.compression(path)
+    if packing == "gzip":
+        deque(text.blocks(path), maxlen=0)
+    elif packing is None and not _is_bcf(path):
+        with path.open("rb") as file:
+            file.seek(-1, 2)
+            if file.read() not in b"\r\n":
+                raise text.truncated(path)
+
+
+def _check_bases(
+    alleles: pl.DataFrame, path: Path, reference: Reference, found: Inspection
+) -> None:
+    """In another build three REFs of four differ. A stray one is kept, and given its reason."""
+    placed = alleles.filter(pl.col("problem").ne_missing(UNKNOWN_CONTIG)).sort("record")
+    sites = placed.select("chrom", "pos").iter_rows()
+    telling = sum(reference.fetch(chrom, pos - 1, pos) != "N" for chrom, pos in sites)
+    wrong = placed.filter(problem=WRONG_REF)
+    if wrong.is_empty():
+        return
+    chrom, pos, ref = wrong.select("chrom", "pos", "ref").row(0)
+    bases = reference.fetch(chrom, pos - 1, pos - 1 + len(ref))
+    fault = (
+        f"REF differs from the reference in {len(wrong):,} of {telling:,} records checked "
+        f"({chrom}:{pos} has {ref[:20]}, the reference {bases[:20] or 'ends before it'})"
+    )
+    if len(wrong) > telling / 2 or len(wrong) > max(20, telling / 10):
+        raise UserError(
+            f"{path} seems to be from another build: {fault}. "
+            "Use a reference and files of one build."
+        )
+    found.notes.append(f"{path}: {fault}.")
+
+
+def _is_bcf(path: Path) -> bool:
+    return text.beginning(path).startswith(b"BCF")
+
+
+def _estimated_records(path: Path) -> float:
+    """From how far into the file its first records reach."""
+    packed, limit = text.compression(path), 25 * SAMPLED_RECORDS
+    if _is_bcf(path):
+        with pysam.VariantFile(str(path.absolute())) as binary:
+            count = sum(1 for _ in islice(binary, limit))
+            reached = binary.tell() >> 16 if packed else binary.tell()
+    else:
+        with path.open("rb") as raw:
+            lines = gzip.GzipFile(fileobj=raw) if packed else raw
+            count = sum(1 for _ in islice((x for x in lines if not x.startswith(b"#")), limit))
+            reached = raw.tell()
+    return count * path.stat().st_size / max(reached, 1)
