@@ -4,14 +4,14 @@ Messages name a file only as it was given, and quote nothing from its header but
 """
 
 import hashlib
-import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
+from typing import Any
 
 import pysam
 from pysam.utils import SamtoolsError
@@ -20,16 +20,16 @@ from seqwarrant.genome import text
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region
+from seqwarrant.storage.atomic import replacing
 
 ALIGN = (
     "Align it to the reference first, for example with bwa-mem2 or minimap2, "
     "and give the sorted BAM or CRAM under `reads`."
 )
-SORT = "Sort it by coordinate with `samtools sort`."
+_SORT = "Sort it by coordinate with `samtools sort`."
 _MD5_STEP = 2**24
-_DISORDER = re.compile(
-    "Unsorted positions|is not sorted|blocks not continuous|not in a single block"
-)
+# FLAG, RNAME, POS and QUAL. Without the bases, htslib looks for no reference to decode a CRAM.
+_NO_BASES: list[Any] = [b"required_fields=0x40e", b"decode_md=0"]
 _OPENINGS = {
     "bam": (b"BAM\1",),
     "cram": (b"CRAM",),
@@ -56,7 +56,7 @@ class Reads:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Keep htslib from printing paths, and complaints about absent indexes."""
+    """Keep htslib from printing paths, read names and complaints about absent indexes."""
     before = pysam.set_verbosity(0)
     try:
         yield
@@ -90,7 +90,7 @@ def read_header(path: Path, reference: Reference) -> Reads:
     if not lengths:
         raise UserError(f"{path} holds unaligned reads. {ALIGN}")
     if any(tags.get("SO") == "queryname" for tags in _lines(header, "@HD")):
-        raise UserError(f"{path} is sorted by read name. {SORT}")
+        raise UserError(f"{path} is sorted by read name. {_SORT}")
     samples = frozenset(tags["SM"] for tags in _lines(header, "@RG") if tags.get("SM"))
     if len(samples) > 1:
         raise UserError(
@@ -181,16 +181,34 @@ def staged(reads: Reads, reference: Reference, index: Path) -> Iterator[Path]:
         yield folder
 
 
+def placements(reads: Reads) -> Iterator[pysam.AlignedSegment]:
+    """The reads in the file's order, maybe without their bases."""
+    options = _NO_BASES if reads.kind == "cram" else None
+    try:
+        with pysam.AlignmentFile(str(reads.path.absolute()), format_options=options) as file:
+            yield from file
+    except (OSError, ValueError):
+        raise text.truncated(reads.path) from None
+
+
+def check_order(path: Path, reads: Iterable[pysam.AlignedSegment]) -> None:
+    places = ((read.reference_id < 0, read.reference_id, read.reference_start) for read in reads)
+    if any(later < earlier for earlier, later in pairwise(places)):
+        raise UserError(f"{path} is not sorted. {_SORT}")
+
+
 def index(*, reads: Path, reference: Path, out: Path, threads: int = 1) -> None:
     """Write a BAI or CRAI. It takes a pass over the file, which finds damage and disorder."""
     genome = Reference(reference)
-    header = read_header(reads, genome)
-    check_encoding(header, genome, header.contigs)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        pysam.index("-@", str(threads - 1), "-o", str(out.absolute()), str(reads.absolute()))
-    except SamtoolsError as error:
-        out.unlink(missing_ok=True)
-        if _DISORDER.search(str(error)):
-            raise UserError(f"{reads} is not sorted. {SORT}") from None
-        raise text.truncated(reads) from None
+    aligned = read_header(reads, genome)
+    check_encoding(aligned, genome, aligned.contigs)
+    with quietly(), replacing(out.absolute()) as draft:
+        try:
+            pysam.index("-@", str(threads - 1), "-o", str(draft), str(reads.absolute()))
+        except SamtoolsError:
+            # samtools does not say why; reading the file shows it.
+            check_order(reads, placements(aligned))
+            raise UserError(
+                f"{reads} cannot be indexed. Check that the project's disk has room, and that no "
+                "contig is longer than 512 Mb."
+            ) from None
