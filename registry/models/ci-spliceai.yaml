@@ -46,5 +46,5 @@ checked: Against the scores of cispliceai 1.2.2
 limits:
   - Human genes only, and no tissue is told apart.
   - An allele is scored alone on the reference, with all of a gene's transcripts taken together.
-  - Structural variants, and alleles longer than 5,000 bases, are not scored.
+  - Structural variants, and alleles longer than 10,000 bases, are not scored.
   - A score is a prediction for research, and no evidence of disease.

@@ -6,8 +6,6 @@ from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage.locations import BUNDLED
 
-DEFAULT_MODEL = "ci-spliceai"
-
 
 @functools.cache
 def model_cards() -> tuple[ModelCard, ...]:

@@ -18,7 +18,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
-from seqwarrant.models.splicing.network import WEIGHTS_FILE
+from seqwarrant.models.splicing import WEIGHTS_FILE
 
 MEMBERS = 5
 _LAYERS = {

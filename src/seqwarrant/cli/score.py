@@ -1,0 +1,91 @@
+"""`seqwarrant score`: run one model over a VCF or a table of alleles."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from seqwarrant.cli.output import Json, print_json
+from seqwarrant.cli.threads import limit_threads
+
+
+def score(
+    variants: Annotated[
+        Path, typer.Option("--input", "-I", help="A VCF or BCF, or a parquet table of alleles.")
+    ],
+    out: Annotated[
+        Path, typer.Option("--output", "-O", help="Ends in .vcf, .vcf.gz, .tsv or .parquet.")
+    ],
+    reference: Annotated[Path, typer.Option("--reference", "-R", help="The genome, as FASTA.")],
+    genes: Annotated[
+        Path,
+        typer.Option("--genes", "-A", help="GTF, GFF3, or SpliceAI's or CI-SpliceAI's gene table."),
+    ],
+    model: Annotated[str, typer.Option(help="A name from `models list`.")] = "ci-spliceai",
+    distance: Annotated[
+        int | None,
+        typer.Option(
+            "--distance", "-D", help="How far to look for splice sites. Default: the model's."
+        ),
+    ] = None,
+    mask: Annotated[
+        int | None,
+        typer.Option(
+            "--mask", "-M", min=0, max=1, help="1 hides gains at known sites, and losses elsewhere."
+        ),
+    ] = None,
+    parameters: Annotated[
+        str, typer.Option(help="Any of the model's parameters, as JSON. See `models show`.")
+    ] = "{}",
+    predictions: Annotated[
+        Path | None, typer.Option(help="Also save the model's raw output, as parquet.")
+    ] = None,
+    weights: Annotated[
+        Path | None, typer.Option(help="The weights' folder. Default: the installed one.")
+    ] = None,
+    threads: Annotated[int, typer.Option(min=1, help="They change no result.")] = 1,
+    device: Annotated[str, typer.Option(help="Where to compute.")] = "cpu",
+    json: Json = False,
+) -> None:
+    """Score variants with a model. What is made by hand has no warrant."""
+    limit_threads(1)  # The threads go to the model. Tables are little work.
+    from seqwarrant.registry.cards import model_card
+    from seqwarrant.registry.weights import installed
+    from seqwarrant.steps.score import score as run
+
+    card = model_card(model)
+    flags = {"distance": distance, "mask": mask}
+    given = _parsed(parameters) | {key: value for key, value in flags.items() if value is not None}
+    resolved = card.resolve(given, "score")
+    counts = run(
+        card=card,
+        parameters=resolved,
+        weights=weights or installed(card),
+        variants=variants,
+        reference=reference,
+        genes=genes,
+        out=out,
+        predictions=predictions,
+        threads=threads,
+        device=device,
+    )
+    if json:
+        print_json({"ok": True, "model": model, "parameters": resolved, "alleles": counts})
+    else:
+        parts = "".join(f"\n{count:>12,}  {status}" for status, count in counts.items())
+        print(f"{card.title}: {sum(counts.values()):,} distinct alleles{parts}", file=sys.stderr)
+
+
+def _parsed(parameters: str) -> dict[str, Any]:
+    from pydantic import TypeAdapter, ValidationError
+
+    from seqwarrant.spec.errors import UserError
+
+    try:
+        return TypeAdapter(dict[str, Any]).validate_json(parameters)
+    except ValidationError:
+        example = '{"distance": 500}'
+        raise UserError(
+            f"--parameters is {parameters!r}. Give JSON, such as '{example}'."
+        ) from None

@@ -1,0 +1,188 @@
+"""What the splicing models have in common. Each one's own rules are in its module."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.vcf_writing import escaped
+from seqwarrant.models.adapter import HEADLINE, METRICS, SUBJECT, ModelAdapter, Result
+from seqwarrant.models.splicing import CONTEXT, Floats
+from seqwarrant.models.splicing.edits import Edit, reverse_complement
+from seqwarrant.models.splicing.windows import Locus, Variant, cost, windows
+from seqwarrant.spec.errors import UserError
+
+DELTAS = ("acceptor_gain", "acceptor_loss", "donor_gain", "donor_loss")
+TRACKS = ("ref_acceptor", "ref_donor", "alt_acceptor", "alt_donor")
+MAX_ALLELE = 10_000
+# Saved probabilities are multiples of this: within 4e-6, with most of their bits zero to compress.
+STEP = np.float32(2**-17)
+
+
+class Peak(NamedTuple):
+    value: float
+    offset: int  # From POS, along the plus strand.
+
+
+def realign(alt: Floats, at: int, shift: int) -> Floats:
+    """Put an indel's predictions on the reference's positions.
+
+    Deleted bases become zeros, from row `at`. Inserted ones merge with row `at` into their maximum.
+    """
+    if shift < 0:
+        return np.concatenate([alt[:at], np.zeros((-shift, alt.shape[1]), alt.dtype), alt[at:]])
+    after = at + shift + 1
+    return np.concatenate([alt[:at], alt[at:after].max(axis=0, keepdims=True), alt[after:]])
+
+
+class SplicingAdapter(ModelAdapter):
+    """Predictions here are (positions, (acceptor, donor)), along the plus strand from POS - D."""
+
+    predictions = pl.Schema(
+        {**SUBJECT, "strand": pl.String, "start": pl.Int32}
+        | dict.fromkeys(TRACKS, pl.List(pl.Float32))
+    )
+    info_format = "SYMBOL|DS_AG|DS_AL|DS_DG|DS_DL|DP_AG|DP_AL|DP_DG|DP_DL"
+    symbol: pl.Expr  # What that field calls a gene.
+    outside: str  # The status for a gene that an allele overlaps, but whose locus lacks its POS.
+
+    def __init__(self, parameters: Mapping[str, Any], genes: pl.DataFrame) -> None:
+        super().__init__(parameters, genes)
+        self.distance: int = parameters["distance"]
+        self.mask: bool = parameters["mask"]
+        self._loci = genes.select("chrom", "gene_id", "gene", "strand", "start", "end")
+        self._loci = self._loci.hstack(self.loci()).with_row_index("locus")
+
+    @abstractmethod
+    def loci(self) -> pl.DataFrame:
+        """For each gene, a Locus's `first`, `last`, `exon_starts` and `exon_ends`."""
+
+    def scores_intergenic(self) -> bool:
+        return False
+
+    @abstractmethod
+    def longest_ref(self) -> int: ...
+
+    @abstractmethod
+    def width(self, variant: Variant) -> int:
+        """How many of the reference's positions are scored."""
+
+    @abstractmethod
+    def peaks(self, variant: Variant, locus: Locus, ref: Floats, alt: Floats) -> list[Peak]:
+        """One for each of DELTAS."""
+
+    def targets(self, alleles: pl.DataFrame) -> pl.DataFrame:
+        too_long = (pl.col("ref").str.len_bytes() > self.longest_ref()) | (
+            pl.col("alt").str.len_bytes() > MAX_ALLELE
+        )
+        fitting = alleles.filter(~too_long)
+        loci = self._loci.filter(chrom=alleles["chrom"].first()).select(
+            "locus", "gene_id", "gene", "first", "last", gene_start="start", gene_end="end"
+        )
+        genic = fitting.join_where(
+            loci, pl.col("pos") <= pl.col("gene_end"), pl.col("end") >= pl.col("gene_start")
+        ).with_columns(
+            status=pl.when(~pl.col("pos").is_between("first", "last")).then(pl.lit(self.outside))
+        )
+        if self.scores_intergenic():
+            rest = fitting.join(genic.filter(pl.col("status").is_null()), ALLELE, how="anti")
+        else:
+            rest = fitting.join(genic, ALLELE, how="anti").with_columns(status=pl.lit("intergenic"))
+        refused = alleles.filter(too_long).with_columns(status=pl.lit("too long"))
+        strands = pl.when(pl.col("locus").is_null()).then(2).otherwise(1)
+        each = cost(pl.col("pos").diff().over("locus", "status"), self.distance) * strands
+        return (
+            pl.concat([genic, rest, refused], how="diagonal")
+            .sort("locus", "pos", "ref", "alt")
+            .select(*SUBJECT, "status", "locus", cost=each * pl.col("status").is_null())
+        )
+
+    def load(self, weights: Path, device: str) -> None:
+        if device != "cpu":
+            raise UserError(f"--device is {device!r}, but this model runs on cpu only. Omit it.")
+        # Imported here, so that planning the work needs no compiler.
+        from seqwarrant.models.splicing.cones import predict
+        from seqwarrant.models.splicing.network import load_ensemble
+
+        self._engine = partial(predict, load_ensemble(weights))
+
+    def tasks(self, targets: pl.DataFrame, reference: Reference) -> Iterator[Callable[[], Result]]:
+        for (row, chrom), group in targets.group_by("locus", "chrom", maintain_order=True):
+            if row is None:
+                locus = Locus(None, None, "+-", 1, reference.lengths[chrom])
+            else:
+                columns = ("gene_id", "gene", "strand", "first", "last", "exon_starts", "exon_ends")
+                locus = Locus(*self._loci[row].select(columns).row(0))
+            variants = [Variant(*allele) for allele in group.select(ALLELE).iter_rows()]
+            for window in windows(variants, self.distance):
+                start = window[0].pos - self.distance - CONTEXT
+                stop = max(v.pos + self.width(v) for v in window) - self.distance + CONTEXT
+                # Read now: a FASTA's handle cannot be shared between threads.
+                yield partial(
+                    self._score, locus, window, locus.bases(reference, chrom, start, stop)
+                )
+
+    def _predict(
+        self, variants: Sequence[Variant], bases: str, strand: str
+    ) -> list[tuple[Floats, Floats]]:
+        """Each variant's predictions for REF and for ALT."""
+        edits = []
+        for v in variants:
+            first = CONTEXT + v.pos - variants[0].pos
+            scored = range(first, first + self.width(v) + len(v.alt) - len(v.ref))
+            edits.append(Edit(first + self.distance, len(v.ref), v.alt, scored))
+        if strand == "-":
+            edits = [edit.on_other_strand(len(bases)) for edit in edits]
+            bases = reverse_complement(bases)
+        ref, alts = self._engine(bases, edits)
+        ref, *alts = (rows[:: -1 if strand == "-" else 1, 1:] for rows in (ref, *alts))
+        return [
+            (ref[v.pos - variants[0].pos :][: self.width(v)], alt)
+            for v, alt in zip(variants, alts, strict=True)
+        ]
+
+    def _score(self, locus: Locus, variants: Sequence[Variant], bases: str) -> Result:
+        by_strand = [self._predict(variants, bases, strand) for strand in locus.strands]
+        metrics, rows, tracks = [], [], []
+        for variant, *pairs in zip(variants, *by_strand, strict=True):
+            subject = (*variant, locus.gene_id, locus.gene)
+            peaks = max((self.peaks(variant, locus, *pair) for pair in pairs), key=max)
+            strongest = max(peaks, key=lambda peak: peak.value)
+            for metric, (value, offset) in zip(
+                (HEADLINE, *DELTAS), (strongest, *peaks), strict=True
+            ):
+                # Later digits are rounding error. Adding 0.0 clears the sign of a zero.
+                metrics.append((*subject, None, metric, round(value, 6) + 0.0, offset))
+            for strand, pair in zip(locus.strands, pairs, strict=True):
+                rows.append((*subject, strand, variant.pos - self.distance))
+                tracks.append([np.rint(track / STEP) * STEP for side in pair for track in side.T])
+        keys = {name: kind for name, kind in self.predictions.items() if name not in TRACKS}
+        columns = [
+            pl.Series(name, [pl.Series(track) for track in column])
+            for name, column in zip(TRACKS, zip(*tracks, strict=True), strict=True)
+        ]
+        return Result(
+            pl.DataFrame(metrics, METRICS, orient="row"),
+            pl.DataFrame(rows, keys, orient="row").hstack(columns),
+        )
+
+    def info_entries(self, metrics: pl.DataFrame) -> pl.DataFrame:
+        deltas = metrics.filter(pl.col("metric") != HEADLINE)
+        subjects = deltas.gather_every(len(DELTAS))
+        rows = zip(
+            subjects.select(escaped(self.symbol)).to_series(),
+            deltas["value"].to_numpy().reshape(-1, len(DELTAS)),
+            deltas["offset"].to_numpy().reshape(-1, len(DELTAS)),
+            strict=True,
+        )
+        entries = [
+            "|".join([symbol, *(f"{value:z.2f}" for value in values), *map(str, offsets)])
+            for symbol, values, offsets in rows
+        ]
+        return subjects.select(*SUBJECT, entry=pl.Series(entries, dtype=pl.String))

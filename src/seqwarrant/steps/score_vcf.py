@@ -1,0 +1,104 @@
+"""Scores as INFO fields: the model's own, and one that says why an allele has no score."""
+
+from pathlib import Path
+
+import polars as pl
+
+from seqwarrant import __version__
+from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.vcf import Field, Vcf, is_parquet
+from seqwarrant.genome.vcf_writing import (
+    contig_lines,
+    copy_with_info,
+    escaped,
+    info_column,
+    info_entries,
+    write_vcf,
+)
+from seqwarrant.models.adapter import HEADLINE, SCORED, ModelAdapter
+from seqwarrant.spec.cards import ModelCard
+
+_BLOCK = 50_000  # Alleles.
+_END = Field("END", "1", "Integer", "End of a symbolic allele")
+
+
+def write_scored_vcf(
+    variants: Path,
+    scores: pl.LazyFrame,
+    out: Path,
+    card: ModelCard,
+    adapter: ModelAdapter,
+    reference: Reference,
+) -> None:
+    """A VCF is copied as it is spelled. A table of alleles becomes a VCF of sites."""
+    fields = _fields(card, adapter)
+    if not is_parquet(variants):
+        vcf = Vcf(variants)
+
+        def values(records: pl.DataFrame) -> pl.DataFrame:
+            alleles = vcf.alleles(records.with_columns(spelled="alt"), reference)
+            spelled = pl.col("spelled").str.split(",").list.get(pl.col("allele") - 1)
+            return _values(alleles.select("record", *ALLELE, spelled), scores, adapter, fields)
+
+        copy_with_info(vcf, out, fields, values)
+        return
+
+    def sites(alleles: pl.DataFrame) -> pl.DataFrame:
+        alleles = alleles.with_row_index("record").with_columns(
+            spelled="alt", END=pl.when(pl.col("alt").str.starts_with("<")).then("end")
+        )
+        rows = alleles.join(
+            _values(alleles, scores, adapter, fields), "record", maintain_order="left"
+        )
+        info = info_column(info_entries([_END, *fields]))
+        empty = {name: pl.lit(None, pl.String).alias(name) for name in ("id", "qual", "filter")}
+        return rows.select(
+            "chrom", "pos", empty["id"], "ref", "alt", empty["qual"], empty["filter"], info
+        )
+
+    alleles = scores.filter(metric=HEADLINE).select(ALLELE).unique(maintain_order=True).collect()
+    meta = [*contig_lines(reference), *(field.line() for field in (_END, *fields))]
+    write_vcf(out, meta, [], map(sites, alleles.iter_slices(_BLOCK)))
+
+
+def _fields(card: ModelCard, adapter: ModelAdapter) -> tuple[Field, Field]:
+    settings = ", ".join(f"{name} {value}".lower() for name, value in adapter.parameters.items())
+    # Parsers take the subfields' names from what follows `Format: `.
+    scored = (
+        f"{card.title} {card.version} scores by seqwarrant {__version__} ({settings}). "
+        f"Format: ALLELE|{adapter.info_format}"
+    )
+    unscored = f"Why {card.title} gave no score. Format: ALLELE|SYMBOL|REASON"
+    return (
+        Field(adapter.info_key, ".", "String", scored),
+        Field(f"{adapter.info_key}_status", ".", "String", unscored),
+    )
+
+
+def _values(
+    alleles: pl.DataFrame, scores: pl.LazyFrame, adapter: ModelAdapter, fields: tuple[Field, Field]
+) -> pl.DataFrame:
+    """Each record's two fields, from rows of `record`, ALLELE and `spelled` (ALT as given)."""
+    nearby = pl.col("chrom").is_in(alleles["chrom"].unique().to_list()) & pl.col("pos").is_between(
+        alleles["pos"].min() or 0, alleles["pos"].max() or 0
+    )
+    rows = (
+        scores.filter(nearby)
+        .join(alleles.lazy(), ALLELE, "semi", maintain_order="left")
+        .collect(engine="streaming")
+    )
+    gene, reason = escaped(pl.col("gene")), pl.col("status").str.replace_all(" ", "_")
+    entries = (
+        adapter.info_entries(rows.filter(status=SCORED)),
+        rows.filter(pl.col("status") != SCORED).with_columns(
+            entry=gene.fill_null(".") + "|" + reason
+        ),
+    )
+    text = escaped(pl.col("spelled")) + "|" + pl.col("entry")
+    records = alleles.select("record").unique(maintain_order=True)
+    for field, found in zip(fields, entries, strict=True):
+        joined = alleles.join(found, ALLELE, maintain_order="left_right")
+        each = joined.group_by("record").agg(text.str.join(",").alias(field.key))
+        records = records.join(each, "record", "left")
+    return records
