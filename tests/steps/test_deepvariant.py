@@ -173,8 +173,11 @@ def test_a_conda_environment_is_activated(site):
     (conda / "etc/conda/activate.d/a.sh").write_text("echo hello; export SITE_SETTING=conda")
     plan = Call(caller="deepvariant", conda=str(conda))
     assert deepvariant.program(plan) == conda / "bin/run_deepvariant"
-    settings = site.call(conda=conda)["environment"]
-    assert (settings["CONDA_PREFIX"], settings["SITE_SETTING"]) == (str(conda), "conda")
+    link = site.folder / "deepvariant.program"
+    link.symlink_to(deepvariant.program(plan))
+    for given in (conda, link):
+        settings = site.call(conda=given)["environment"]
+        assert (settings["CONDA_PREFIX"], settings["SITE_SETTING"]) == (str(conda), "conda")
 
 
 @pytest.mark.parametrize(

@@ -174,8 +174,8 @@ def test_faults_of_the_plan_are_reported_together():
         annotate=source(write_vcf(Path("kg.vcf"), OTHER["chr1"]), "af"),
     ).problems
     expected = [
-        "chr9 is on no contig",
         "starts past the end",
+        "chr9 is on no contig",
         "genes.gtf has no gene on a contig",
         "Set call.par",
         "no INFO field af in its header. Choose from: ID, AF",

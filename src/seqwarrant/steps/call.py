@@ -46,7 +46,7 @@ def bcftools(
     """
     genome = Reference(reference)
     aligned = read_header(reads, genome)
-    wanted = covered(aligned, genome, read_bed(regions) if regions else None)
+    wanted = covered(aligned, genome, genome.regions(read_bed(regions)) if regions else None)
     work = batches(wanted, shard, shards)
     check_encoding(aligned, genome, {piece.own.contig for batch in work for piece in batch})
     progress = Progress("Batches called", len(work))

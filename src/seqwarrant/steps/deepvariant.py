@@ -57,7 +57,7 @@ def call(
 
     installation, genome = locate(image, module, conda), Reference(reference)
     aligned = read_header(reads, genome)
-    wanted = covered(aligned, genome, read_bed(regions) if regions else None)
+    wanted = covered(aligned, genome, genome.regions(read_bed(regions)) if regions else None)
     pieces = [piece for batch in batches(wanted, shard, shards) for piece in batch]
     if not pieces:
         for out in (vcf, gvcf):

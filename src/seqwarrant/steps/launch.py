@@ -46,8 +46,9 @@ def locate(image: Path | None, module: str | None, conda: Path | None) -> Instal
         path = ":".join(added)
         problem = f"call.module: {module} puts no {PROGRAM} on PATH. See `module avail`."
     elif conda:
-        _, environment = _shell(_ACTIVATE_CONDA, str(conda.resolve()), f"call.conda: {conda}")
-        path = str(conda.resolve() / "bin")
+        prefix = _prefix(conda)
+        _, environment = _shell(_ACTIVATE_CONDA, str(prefix), f"call.conda: {conda}")
+        path = str(prefix / "bin")
         problem = (
             f"call.conda: {conda} has no bin/{PROGRAM}. Give the folder of an environment that "
             "has it (bioconda's package does not), or use call.image."
@@ -61,6 +62,13 @@ def locate(image: Path | None, module: str | None, conda: Path | None) -> Instal
     if found := shutil.which(PROGRAM, path=path):
         return Installation(Path(found).absolute(), environment)
     raise UserError(problem)
+
+
+def _prefix(conda: Path) -> Path:
+    """An environment's folder, from itself or from a job's link to its bin/run_deepvariant."""
+    if conda.is_symlink() and conda.is_file():
+        return (conda.parent / conda.readlink()).parent.parent.resolve()
+    return conda.resolve()
 
 
 def _in_image(image: Path) -> Installation:

@@ -145,8 +145,8 @@ def check_encoding(reads: Reads, reference: Reference, contigs: Iterable[str]) -
 
 
 def covered(reads: Reads, reference: Reference, regions: list[Region] | None) -> list[Region]:
-    """The regions to call, in the reference's spelling and order."""
-    wanted = reference.regions(regions)
+    """What to call of some regions in the reference's spelling, or of all of it."""
+    wanted = reference.regions(None) if regions is None else regions
     lacking = [region.contig for region in wanted if region.contig not in reads.contigs]
     if lacking and regions is not None:
         raise UserError(

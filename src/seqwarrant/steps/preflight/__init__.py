@@ -9,7 +9,7 @@ import polars as pl
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.documents import Frozen
-from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.regions import Region, merged
 from seqwarrant.spec.sheet import Sample
@@ -103,19 +103,17 @@ def _existing(text: str) -> Path | None:
 
 
 def _scope(reference: Reference, regions: list[Region] | None, found: Inspection) -> list[Region]:
-    """The regions that lie on the reference. Each contig's first fault is reported."""
+    """The regions in the reference's spelling, but for those of a contig with a faulty one."""
     if regions is None:
         return reference.regions(None)
     if not regions:
         raise UserError("the list is empty. Add a region, or remove the key to take the genome.")
-    valid, faults = [], dict[str, str]()
-    for region in regions:
-        try:
-            valid += reference.regions([region]) if region.contig not in faults else []
-        except UserError as error:
-            faults[region.contig] = str(error)
-    found.problems += faults.values()
-    return reference.regions(valid)
+    sound = set()
+    for last in {region.contig: region for region in sorted(regions)}.values():
+        with collecting(found.problems):
+            reference.regions([last])
+            sound.add(last.contig)
+    return reference.regions(region for region in regions if region.contig in sound)
 
 
 def _genic(genes: pl.DataFrame, scope: list[Region]) -> float:

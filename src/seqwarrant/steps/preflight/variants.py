@@ -46,7 +46,7 @@ def inspect_vcf(
     found.records = len(alleles) if regions is None else int(overlapping(inside, regions).sum())
     if not _is_small(path) and len(records):
         # The first records say little of regions elsewhere, which get their share by length.
-        bases = sum(end - start for _, start, end in reference.regions(regions))
+        bases = sum(end - start for _, start, end in regions or ())
         count = max(found.records, len(alleles) * bases / sum(reference.lengths.values()))
         found.records = round(count / len(records) * _estimated_records(path))
     elif not found.records:
