@@ -15,11 +15,17 @@ from seqwarrant.spec.cards import ModelCard
 HEADLINE = "score"
 SCORED = "scored"
 
-SUBJECT = pl.Schema({**SCHEMA, "gene_id": pl.String, "gene": pl.String})
+SUBJECT = pl.Schema({**SCHEMA, "gene_id": pl.String(), "gene": pl.String()})
 METRICS = pl.Schema(
-    {**SUBJECT, "tissue": pl.String, "metric": pl.String, "value": pl.Float64, "offset": pl.Int32}
+    {
+        **SUBJECT,
+        "tissue": pl.String(),
+        "metric": pl.String(),
+        "value": pl.Float64(),
+        "offset": pl.Int32(),
+    }
 )
-SCORES = pl.Schema({**METRICS, "status": pl.String})
+SCORES = pl.Schema({**METRICS, "status": pl.String()})
 
 _ALT = pl.col("alt")
 # Why no model can score an allele, or null where it is spelled out in bases.

@@ -45,7 +45,7 @@ class SplicingAdapter(ModelAdapter):
     """Predictions here are (positions, (acceptor, donor)), along the plus strand from POS - D."""
 
     predictions = pl.Schema(
-        {**SUBJECT, "strand": pl.String, "start": pl.Int32}
+        {**SUBJECT, "strand": pl.String(), "start": pl.Int32()}
         | dict.fromkeys(TRACKS, pl.List(pl.Float32))
     )
     info_format = "SYMBOL|DS_AG|DS_AL|DS_DG|DS_DL|DP_AG|DP_AL|DP_DG|DP_DL"
@@ -82,7 +82,7 @@ class SplicingAdapter(ModelAdapter):
             pl.col("alt").str.len_bytes() > MAX_ALLELE
         )
         fitting = alleles.filter(~too_long)
-        loci = self._loci.filter(chrom=alleles["chrom"].first()).select(
+        loci = self._loci.join(alleles.head(1), "chrom", "semi").select(
             "locus", "gene_id", "gene", "first", "last", gene_start="start", gene_end="end"
         )
         genic = fitting.join_where(

@@ -67,7 +67,7 @@ def spliceai(wheel: Path, folder: Path) -> None:
 
 def _field(message: bytes, number: int) -> list[Any]:
     """A protobuf field's values. Read by number, a message needs none of TensorFlow's schemas."""
-    fields = UnknownFieldSet(Empty.FromString(message))
+    fields: Any = UnknownFieldSet(Empty.FromString(message))
     return [field.data for field in fields if field.field_number == number]
 
 

@@ -1,0 +1,34 @@
+import json
+
+from typer.testing import CliRunner
+
+from seqwarrant.cli.models import models
+from tests.builders.weights import ci_spliceai  # noqa: F401
+
+
+def run(*arguments):
+    return CliRunner().invoke(models, arguments, catch_exceptions=False).stdout
+
+
+def test_the_list_says_what_is_installed(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEQWARRANT_HOME", str(tmp_path))
+    listed = {card["name"]: card["installed"] for card in json.loads(run("list", "--json"))}
+    assert listed == {"ci-spliceai": False, "spliceai": False}
+    assert run("list").splitlines()[2].split()[:5] == [
+        "spliceai",
+        "1.3.1",
+        "splicing",
+        "CC-BY-NC-4.0",
+        "no",
+    ]
+
+
+def test_a_card_shows_its_defaults_and_its_terms():
+    shown = run("show", "spliceai")
+    assert "distance (default 50)" in shown
+    assert "non-commercial use only" in shown
+
+
+def test_fetching_what_is_installed_reports_its_folder(request):
+    folder = request.getfixturevalue("ci_spliceai")
+    assert json.loads(run("fetch", "ci-spliceai", "--json"))["weights"] == str(folder)

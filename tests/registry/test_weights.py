@@ -1,0 +1,78 @@
+import os
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from seqwarrant.registry.cards import model_card
+from seqwarrant.registry.weights import fetch, installed
+from seqwarrant.spec.cards import Weights
+from seqwarrant.spec.errors import UserError
+from seqwarrant.storage import digests
+from tests.builders.weights import ci_spliceai, spliceai  # noqa: F401
+
+
+@pytest.fixture
+def wheel(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEQWARRANT_HOME", str(tmp_path / "home"))
+    path = tmp_path / "toy.whl"
+    path.write_bytes(b"weights")
+    return path
+
+
+def toy_card(like, converter="shutil:copy"):
+    digest = digests.of_bytes(b"weights")
+    weights = Weights(requirement="toy==1", sha256=digest, converter=converter)
+    return model_card(like).model_copy(update={"weights": weights})
+
+
+def test_missing_weights_say_how_to_fetch_them(wheel):
+    with pytest.raises(UserError, match="seqwarrant models fetch spliceai --accept-licence"):
+        installed(model_card("spliceai"))
+
+
+def test_a_non_commercial_licence_is_accepted_once_and_apart_from_the_weights(wheel):
+    card = toy_card("spliceai")
+    with pytest.raises(UserError, match=r"non-commercial.*--accept-licence"):
+        fetch(card, source=wheel)
+    folder = fetch(card, accept_licence=True, source=wheel)
+    assert fetch(card) == installed(card) == folder
+    assert [path.name for path in folder.iterdir()] == ["toy.whl"]
+
+
+def test_a_wheel_with_another_digest_installs_nothing(wheel):
+    wheel.write_bytes(b"tampered")
+    with pytest.raises(UserError, match=r"toy\.whl has SHA-256"):
+        fetch(toy_card("ci-spliceai"), source=wheel)
+    assert not any((wheel.parent / "home" / "weights").iterdir())
+
+
+def test_a_failed_conversion_installs_nothing(wheel):
+    with pytest.raises(IsADirectoryError):
+        fetch(toy_card("ci-spliceai", "shutil:copyfile"), source=wheel)
+    assert not any((wheel.parent / "home" / "weights").iterdir())
+
+
+def test_without_a_registry_the_message_gives_the_offline_way(wheel, monkeypatch):
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    with pytest.raises(UserError, match=r"pip download .*toy==1.*--from WHEEL"):
+        fetch(toy_card("ci-spliceai"))
+
+
+def test_fetches_at_once_leave_one_copy_that_others_can_read(wheel):
+    card, umask = toy_card("ci-spliceai"), os.umask(0o077)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            (folder,) = set(pool.map(lambda _: fetch(card, source=wheel), range(4)))
+    finally:
+        os.umask(umask)
+    assert list(folder.parent.iterdir()) == [folder]
+    assert [stat.S_IMODE(p.stat().st_mode) for p in (folder, folder / "toy.whl")] == [0o755, 0o644]
+
+
+@pytest.mark.parametrize(
+    ("model", "digest"),
+    [("ci_spliceai", "c432ed47a7a5d9b9"), ("spliceai", "dbdb901f9b324ce9")],
+)
+def test_converted_weights_have_the_same_bytes_everywhere(model, digest, request):
+    assert digests.of_file(request.getfixturevalue(model) / "weights.safetensors")[:16] == digest
