@@ -48,7 +48,7 @@ def write_vcf(path, records, *, samples=(), info=(), contigs=None):
 
 
 def transcript_lines(gene, chrom, strand, exons, cds=(), *, transcript=None, tag=None):
-    """GTF lines. `exons` and `cds` hold (start, end), counted from 1; the gene's id is `id_GENE`."""
+    """GTF lines. `exons` and `cds` hold (start, end), counted from 1. The id is `id_GENE`."""
     attributes = (
         f'gene_id "id_{gene}"; transcript_id "{transcript or f"{gene}.t"}"; gene_name "{gene}"; '
         f'gene_type "{"protein_coding" if cds else "lncRNA"}";' + (f' tag "{tag}";' if tag else "")

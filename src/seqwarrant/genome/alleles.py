@@ -1,11 +1,13 @@
 """One spelling for each allele: upper case, trimmed and left-aligned."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from seqwarrant.genome.reference import Reference
+from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region
 
 ALLELE = ["chrom", "pos", "ref", "alt", "end"]
@@ -35,10 +37,14 @@ def normalise_allele(
             before = reference.fetch(chrom, pos - 1, pos)
             ref, alt = before + ref, before + alt
         ref, alt = ref[:-1], alt[:-1]
-    shared = 0
-    while shared < min(len(ref), len(alt)) - 1 and ref[shared] == alt[shared]:
-        shared += 1
+    shared = shared_length(ref[:-1], alt[:-1])
     return pos + shared, ref[shared:], alt[shared:]
+
+
+def shared_length(one: str, other: str) -> int:
+    """How many letters the two begin with alike."""
+    unlike = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unlike, min(len(one), len(other)))
 
 
 def normalise(alleles: pl.DataFrame, reference: Reference | None) -> pl.DataFrame:
@@ -111,6 +117,15 @@ def _differs(contig: str, positions: pl.Series, refs: pl.Series, reference: Refe
     ambiguous = np.frombuffer(b"NRYSWKMBDHV", np.uint8)
     agrees = (given == found) | np.isin(found, ambiguous) | (given == ord("N")) & (found != 0)
     return pl.Series(np.logical_or.reduceat(~agrees, firsts))
+
+
+def refuse_wrong_ref(alleles: pl.DataFrame, reference: Reference, file: Path) -> None:
+    for chrom, pos, ref in alleles.filter(problem=WRONG_REF).select(ALLELE[:3]).iter_rows():
+        found = reference.fetch(chrom, pos - 1, pos - 1 + len(ref)) or "no base"
+        raise UserError(
+            f"{file} gives REF {ref[:20]} at {chrom}:{pos}, where the reference has {found[:20]}. "
+            "Use the reference of the build that the file was made with, or mend that record."
+        )
 
 
 def sort_keys(reference: Reference) -> list[pl.Expr]:

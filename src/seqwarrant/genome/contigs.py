@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
+
+from seqwarrant.spec.errors import UserError
 
 MITOCHONDRION = "MT"
 _CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
@@ -39,3 +42,20 @@ def build_of(lengths: Mapping[str, int | None]) -> str | None:
         if given.intersection(zip(_CHROMOSOMES, known, strict=True)):
             return build
     return None
+
+
+def check_same_build(
+    lengths: Mapping[str, int | None], file: Path, known: Mapping[str, int | None], other: str
+) -> None:
+    """Refuse a file that gives a contig another length than `other` does."""
+    spelled = {plain_name(name): length for name, length in known.items()}
+    for name, length in lengths.items():
+        expected = known.get(name, spelled.get(plain_name(name)))
+        # hg19 and GRCh37 differ in the mitochondrion alone, so their files can still be mixed.
+        if length and expected and length != expected and plain_name(name) != MITOCHONDRION:
+            build = build_of(known)
+            raise UserError(
+                f"{file} is from {build_of(lengths) or 'another build'}: its contig {name} has "
+                f"{length:,} bases, but {expected:,} in {other}{f' ({build})' if build else ''}. "
+                "Use a reference and files of one build."
+            )

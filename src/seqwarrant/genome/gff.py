@@ -81,7 +81,7 @@ def _features(path: Path) -> Iterator[pl.DataFrame]:
 
 
 def _with_ancestors(features: pl.DataFrame) -> pl.DataFrame:
-    """GFF3 names only a line's parents. A part's parent is its transcript, and the root its gene."""
+    """GFF3 names only parents: a part's parent is its transcript, and the root is its gene."""
     features = features.with_columns(pl.col("parent").str.split(",")).explode("parent")
     links = features.filter(~_IS_PART).drop_nulls(["id", "parent"]).unique("id", keep="first")
     key = pl.when(_IS_PART).then("parent").otherwise("id")

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import platformdirs
 import pysam
+from pysam.utils import SamtoolsError
 
 from seqwarrant.genome import text
-from seqwarrant.genome.contigs import MITOCHONDRION, build_of, plain_name
+from seqwarrant.genome.contigs import check_same_build, plain_name
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, merged
 from seqwarrant.storage import digests
@@ -32,21 +33,12 @@ class Reference:
 
     def match(self, lengths: Mapping[str, int | None], file: Path) -> dict[str, str]:
         """The reference's name for each of a file's contigs that it holds."""
-        matched = {}
-        for name, length in lengths.items():
-            if (ours := self.contig(name)) is None:
-                continue
-            if length in (None, self.lengths[ours]):
-                matched[name] = ours
-            # hg19 and GRCh37 differ in nothing else, so their files can still be mixed.
-            elif plain_name(name) != MITOCHONDRION:
-                raise UserError(
-                    f"{file} is from {build_of(lengths) or 'another build'}: its contig {name} has "
-                    f"{length:,} bases, but {self.lengths[ours]:,} in the reference"
-                    f"{f' ({build})' if (build := build_of(self.lengths)) else ''}. "
-                    "Use a reference and files of one build."
-                )
-        return matched
+        check_same_build(lengths, file, self.lengths, "the reference")
+        return {
+            name: ours
+            for name, length in lengths.items()
+            if (ours := self.contig(name)) and length in (None, self.lengths[ours])
+        }
 
     def regions(self, regions: Iterable[Region] | None) -> list[Region]:
         """In this reference's spelling and order, clipped to its contigs. None is all of it."""
@@ -79,7 +71,7 @@ def unpack(fasta: Path, out: Path) -> None:
 def write_index(fasta: Path, fai: Path, gzi: Path | None = None) -> None:
     try:
         pysam.faidx(str(fasta), "--fai-idx", str(fai), *(["--gzi-idx", str(gzi)] if gzi else []))
-    except pysam.SamtoolsError:
+    except SamtoolsError:
         raise UserError(
             f"{fasta} cannot be indexed: it is cut short, or the lines of one sequence differ in "
             "length. Download it again, or rewrite it with `seqkit seq -w 60`."

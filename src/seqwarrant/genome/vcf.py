@@ -37,7 +37,7 @@ class Field(NamedTuple):
 
 
 class Vcf:
-    """Opening it reads the header: `meta` (its ## lines), `samples`, `contigs`, `info`, `format`."""
+    """Opening it reads the header: `meta` (## lines), `samples`, `contigs`, `info`, `format`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -128,7 +128,7 @@ class Vcf:
             raise text.truncated(self.path) from None
 
     def _header(self) -> tuple[list[str], list[str]]:
-        meta = []
+        meta: list[str] = []
         lines = (line for block in self._blocks(2**16) for line in block.splitlines())
         for line in (line.decode(errors="replace").strip() for line in lines):
             if line.startswith('"'):  # A spreadsheet quotes the lines that hold commas.

@@ -1,0 +1,63 @@
+"""`seqwarrant annotate`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from seqwarrant.cli.threads import limit_threads
+from seqwarrant.spec.errors import UserError
+
+if TYPE_CHECKING:
+    from seqwarrant.spec.plan import Source
+
+_FORM = "NAME=sites.vcf.gz:AF,AC"
+
+
+def annotate(
+    variants: Annotated[
+        Path, Option("--input", "-I", help="A VCF, a BCF, or a parquet table of alleles.")
+    ],
+    out: Annotated[Path, Option("--output", "-O", help="A .vcf, .vcf.gz, .tsv or .parquet file.")],
+    source: Annotated[
+        list[str] | None,
+        Option(metavar=_FORM, help="Adds NAME_AF and NAME_AC. ID is the ID column. Repeatable."),
+    ] = None,
+    reference: Annotated[
+        Path | None, Option("--reference", "-R", help="A FASTA, to left-align indels.")
+    ] = None,
+    genes: Annotated[
+        Path | None, Option("--genes", "-A", help="A GTF or GFF3, to add consequences. Needs -R.")
+    ] = None,
+    threads: Annotated[int, Option(min=1, help="Threads to use.")] = 1,
+    store: Annotated[
+        Path | None, Option(help="Where to keep sources' stores if SEQWARRANT_HOME is read-only.")
+    ] = None,
+) -> None:
+    """Add fields from sites VCFs, matched by allele, and consequences. Needs no warrant."""
+    if not source and not genes:
+        raise UserError(f"There is nothing to add. Give --source {_FORM}, or -R and -A.")
+    if genes and not reference:
+        raise UserError("-A needs the genome to translate. Add -R with its FASTA.")
+    sources = [_parse(given) for given in source or []]
+    columns = [column for each in sources for column in each.columns]
+    if repeated := [column for column in columns if columns.count(column) > 1]:
+        raise UserError(f"--source gives {repeated[0]} twice. Give each source its own name.")
+    limit_threads(threads)
+    from seqwarrant.steps import annotate as step
+
+    step.annotate(
+        variants=variants, out=out, sources=sources, reference=reference, genes=genes, store=store
+    )
+
+
+def _parse(given: str) -> "Source":
+    from seqwarrant.spec.plan import Source
+
+    if not (match := re.fullmatch("([^=]+)=(.+):([^:]+)", given)):
+        raise UserError(f"--source {given} lacks a name, a file or its fields. Write {_FORM}.")
+    fields = [field.strip().removeprefix("INFO/") for field in match[3].split(",")]
+    # The shell leaves a tilde after `=` alone.
+    vcf = str(Path(match[2]).expanduser())
+    return Source.parse({"name": match[1], "vcf": vcf, "fields": fields}, f"--source {given}")

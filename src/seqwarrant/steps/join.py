@@ -1,0 +1,199 @@
+"""The evidence layers side by side: a row for each allele and gene, ranked."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.tables import contigs_in, on_contig, spool, write_table
+from seqwarrant.genome.transcripts import IMPACTS
+from seqwarrant.genome.vcf import Field
+from seqwarrant.genome.vcf_writing import (
+    contig_lines,
+    escaped,
+    index_vcf,
+    info_column,
+    info_entries,
+    write_vcf,
+)
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.layout import Layout
+from seqwarrant.steps.annotate import info_text, table_fields
+from seqwarrant.steps.consequences import FIELD, info_entry
+from seqwarrant.steps.dictionary import describe
+
+OTHER_GENE = "not scored for this gene"
+_KEY = ALLELE[1:]  # Within a contig.
+_PAGE_ROWS = 500_000
+
+
+def join(
+    *,
+    alleles: Path,
+    consequences: Path,
+    annotations: list[Path],
+    scores: list[Path],
+    reference: Path,
+    layout: Layout,
+    parquet: Path,
+    tsv: Path,
+    vcf: Path,
+    dictionary: Path,
+) -> None:
+    genome = Reference(reference)
+    contigs = contigs_in([alleles], genome)
+    fields = [table_fields(path) for path in annotations]
+    columns = describe(layout, fields)
+
+    def joined(contig: str) -> pl.DataFrame:
+        rows = on_contig(alleles, contig).collect()
+        for path in (*annotations, consequences):
+            layer = on_contig(path, contig).drop("chrom").collect()
+            rows = rows.join(layer, _KEY, "left", maintain_order="left_right")
+        for scorer, path in zip(layout.scores, scores, strict=True):
+            rows = _with_scores(rows, path, contig, scorer.name)
+        return rows.with_columns(flagged=_flagged(layout))
+
+    with TemporaryDirectory() as scratch:
+        table = spool(map(joined, contigs), Path(scratch, "joined")).with_row_index("row")
+        ranks = _ranks(table, layout)
+
+        def ranked(rows: pl.LazyFrame) -> pl.DataFrame:
+            found = rows.collect()
+            return found.with_columns(rank=ranks[found["row"]]).select(columns["column"].to_list())
+
+        def pages() -> Iterator[pl.DataFrame]:
+            for first in range(0, len(ranks) or 1, _PAGE_ROWS):
+                rows = ranks.is_between(first + 1, first + _PAGE_ROWS).arg_true()
+                yield ranked(table.filter(pl.col("row").is_in(rows.implode()))).sort("rank")
+
+        write_table(pages(), parquet)
+        by_contig = (ranked(table.filter(chrom=contig)) for contig in contigs)
+        _write_sites(by_contig, [field for each in fields for field in each], layout, genome, vcf)
+    saved = pl.scan_parquet(parquet, glob=False)
+    starts = range(0, len(ranks) or 1, _PAGE_ROWS)
+    write_table((saved.slice(start, _PAGE_ROWS).collect() for start in starts), tsv)
+    write_table([columns], dictionary)
+
+
+def _with_scores(rows: pl.DataFrame, path: Path, contig: str, name: str) -> pl.DataFrame:
+    """The gene's own headline score, else what the model says of the whole allele."""
+    headlines = (
+        on_contig(path, contig)
+        .filter(metric="score")
+        .select(*_KEY, "gene_id", "value", "status")
+        .sort("value", descending=True, nulls_last=True, maintain_order=True)
+        .unique([*_KEY, "gene_id"], keep="first")  # The strongest tissue.
+        .collect()
+    )
+    if len(absent := rows.join(headlines, _KEY, "anti")):
+        chrom, pos, ref, alt = absent.select(ALLELE[:4]).row(0)
+        raise UserError(
+            f"{path} lacks {chrom}:{pos} {ref[:20]}>{alt[:20]}. Delete it and run again."
+        )
+    whole = headlines.filter(pl.col("gene_id").is_null()).drop("gene_id")
+    own = pl.col("status").is_not_null()
+    return (
+        rows.join(headlines, [*_KEY, "gene_id"], "left", maintain_order="left")
+        .join(whole, _KEY, "left", suffix="_whole", maintain_order="left")
+        .with_columns(
+            pl.when(own).then("value").otherwise("value_whole").alias(f"{name}_score"),
+            pl.coalesce("status", "status_whole", pl.lit(OTHER_GENE)).alias(f"{name}_status"),
+        )
+        .drop("value", "status", "value_whole", "status_whole")
+    )
+
+
+def _flagged(layout: Layout) -> pl.Expr:
+    strong = (pl.col(f"{name}_score") >= value for name, value in layout.thresholds.items())
+    return pl.any_horizontal(pl.col("impact").is_in(layout.rank.impacts), *strong).fill_null(False)
+
+
+def _ranks(table: pl.LazyFrame, layout: Layout) -> pl.Series:
+    """Each row's rank, from 1. Only the keys are held, and ties stay in the genome's order."""
+    schema = table.collect_schema()
+    frequencies = layout.rank.frequencies
+    if frequencies is None:
+        frequencies = tuple(f"{name}_AF" for name in layout.sources if f"{name}_AF" in schema)
+    highest = pl.max_horizontal(-1.0, *(_frequency(name, schema[name]) for name in frequencies))
+    keys = {
+        "flagged": ~pl.col("flagged"),
+        "rarity": highest,
+        "impact": pl.col("impact").cast(pl.Enum(IMPACTS)),
+        **{f"{each.name}_score": -pl.col(f"{each.name}_score") for each in layout.scores},
+    }
+    chosen = table.select("row", **{name: keys[name] for name in layout.rank.by}).collect()
+    order = chosen.sort(*chosen.columns[1:], "row", nulls_last=True)["row"]
+    return (order.arg_sort() + 1).cast(pl.Int32)
+
+
+def _frequency(column: str, kind: pl.DataType) -> pl.Expr:
+    if kind == pl.String:  # Several values for an allele.
+        return pl.col(column).str.split(",").cast(pl.List(pl.Float64), strict=False).list.max()
+    return pl.col(column).cast(pl.Float64)
+
+
+def _write_sites(
+    tables: Iterator[pl.DataFrame],
+    annotated: Sequence[Field],
+    layout: Layout,
+    genome: Reference,
+    out: Path,
+) -> None:
+    """A record for each allele. What belongs to a gene is listed in the order of CONSEQUENCE."""
+    by_gene = {FIELD: info_entry("alt")}
+    for scorer in layout.scores:
+        score, status = f"{scorer.name}_score", f"{scorer.name}_status"
+        order = f"One for each entry of {FIELD.key}"
+        value = pl.col(score).cast(pl.String).fill_null(".")
+        by_gene[Field(score, ".", "Float", f"{order}. {scorer.description}")] = value
+        by_gene[Field(status, ".", "String", order)] = escaped(
+            pl.col(status).str.replace_all(" ", "_")
+        )
+    symbolic = pl.col("alt").str.starts_with("<")
+    by_allele = {
+        Field("END", "1", "Integer", "Last position"): pl.when(symbolic).then("end").first(),
+        Field("RANK", "1", "Integer", "Best rank in variants.tsv"): pl.min("rank"),
+        Field("FLAGGED", "0", "Flag", "Flagged for a gene"): pl.col("flagged").any(),
+        Field("CARRIERS", ".", "String", "Samples that carry it"): pl.first("carriers"),
+        **{field: pl.first(field.key) for field in annotated},
+    }
+    keys = [field.key for field in (*by_allele, *by_gene)]
+    fields = [field._replace(key=_info_key(field.key, keys)) for field in (*by_allele, *by_gene)]
+
+    def records(table: pl.DataFrame) -> pl.DataFrame:
+        return (
+            table.with_columns(
+                *map(info_text, annotated), *(value.alias(f.key) for f, value in by_gene.items())
+            )
+            .group_by(ALLELE, maintain_order=True)
+            .agg(
+                *(value.alias(field.key) for field, value in by_allele.items()),
+                *(pl.col(field.key).str.join(",") for field in by_gene),
+            )
+            .rename({key: field.key for key, field in zip(keys, fields, strict=True)})
+            .select(
+                "chrom",
+                "pos",
+                pl.lit(".").alias("id"),
+                "ref",
+                "alt",
+                pl.lit(".").alias("qual"),
+                pl.lit(".").alias("filter"),
+                info_column(info_entries(fields)),
+            )
+        )
+
+    meta = [*contig_lines(genome), *(field.line() for field in fields)]
+    write_vcf(out, meta, [], map(records, tables))
+    index_vcf(out)
+
+
+def _info_key(column: str, taken: Sequence[str]) -> str:
+    """VCF allows no hyphen in a key, nor a digit first."""
+    key = re.sub(r"^(?=\d)|[^\w.]", "_", column)
+    return column if key in taken else key
