@@ -4,6 +4,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest.register_assert_rewrite("tests.builders")
+
+from tests.builders.project import Lab  # noqa: E402
+from tests.builders.weights import ci_spliceai, spliceai  # noqa: E402, F401
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
@@ -27,3 +32,28 @@ def home():
         patch.setenv("SEQWARRANT_HOME", str(folder))
         patch.delenv("SEQWARRANT_SITE_POLICY", raising=False)
         yield folder
+
+
+@pytest.fixture(scope="session")
+def _new_lab(tmp_path_factory, home):
+    return Lab.new(tmp_path_factory.mktemp("new"))
+
+
+@pytest.fixture(scope="session")
+def _finished_lab(tmp_path_factory, _new_lab):
+    lab = _new_lab.copy(tmp_path_factory.mktemp("finished"))
+    lab.approve().ok()
+    lab.snakemake().ok()
+    return lab
+
+
+@pytest.fixture
+def lab(tmp_path, _new_lab):
+    """A project with two VCF samples and one source, not yet approved."""
+    return _new_lab.copy(tmp_path)
+
+
+@pytest.fixture
+def finished(tmp_path, _finished_lab):
+    """The same, approved and run, and then copied to another place."""
+    return _finished_lab.copy(tmp_path)

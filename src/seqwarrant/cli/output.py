@@ -1,7 +1,9 @@
 """What every command prints with."""
 
 import json
+import sys
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Annotated
 
 import typer
@@ -11,6 +13,11 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
 
 def print_json(value: object) -> None:
     print(json.dumps(value, indent=2, default=str))
+
+
+def to_person(as_json: bool) -> AbstractContextManager[object]:
+    """Where standard output is a program's, a person reads standard error."""
+    return redirect_stdout(sys.stderr if as_json else sys.stdout)
 
 
 def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:

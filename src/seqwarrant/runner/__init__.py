@@ -1,1 +1,5 @@
 """All that touches Snakemake."""
+
+from seqwarrant.storage.locations import BUNDLED
+
+SNAKEFILE = str(BUNDLED / "workflow" / "Snakefile")

@@ -1,6 +1,7 @@
 """From the bytes that a person saved to a frozen model, or to a message that says what to fix."""
 
 import difflib
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,7 @@ from pydantic_core import ErrorDetails
 
 from seqwarrant.spec.errors import UserError
 
+MAX_JSON_BYTES = 64 * 2**20
 MAX_YAML_BYTES = 2**20
 MAX_YAML_VALUES = 100_000
 MAX_YAML_DEPTH = 32
@@ -151,3 +153,14 @@ def parse_yaml(text: str, where: str) -> Any:
 
 def read_yaml(path: Path) -> Any:
     return parse_yaml(decode(read_bytes(path, MAX_YAML_BYTES), path), str(path))
+
+
+def parse_json(text: str | bytes, where: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{where} is not JSON ({error}). Ask for a fresh copy.") from None
+
+
+def read_json(path: Path) -> Any:
+    return parse_json(read_bytes(path, MAX_JSON_BYTES), str(path))

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test lint bench
+
+demo: .venv/.installed
+	rm -rf build/demo
+	$(BIN)/seqwarrant demo build/demo
+
+test: .venv/.test
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakefmt --check workflow rules
+	SEQWARRANT_HOME=$(CURDIR)/build/test-home $(BIN)/python tests/tools/lint_workflow.py
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(PIP) --editable .
+	touch $@
+
+.venv/.test .venv/.lint: .venv/.%: .venv/.installed
+	$(PIP) --editable '.[$*]'
+	touch $@

@@ -1,0 +1,23 @@
+# Who may approve what. A change takes effect when an approver of the previous policy signs it.
+approvers: []
+requesters: []
+
+self_approval: true  # Reports show it. Proprietary and patient data always need two people.
+allow_yes: true  # Whether `approve --yes` may sign without asking.
+warrant_days: 30
+
+data_classes: [public, research]
+network: false
+
+# Left out, each of these permits all.
+# input_folders: [/data/project, refs]
+# models: [ci-spliceai]
+# licences: [CC-BY-4.0]  # A non-commercial model also needs `models fetch --accept-licence`.
+
+budget:
+  threads: 32  # For each job, as are the next three.
+  mem_mb: 128000
+  runtime: 2880  # Minutes.
+  gpu: 1
+  jobs: 100000  # For a run.
+  cpu_hours: 50000  # For the plan, as `check` estimates it.

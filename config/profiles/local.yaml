@@ -1,0 +1,3 @@
+# snakemake --profile local
+cores: all
+keep-going: true

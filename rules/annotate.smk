@@ -1,0 +1,54 @@
+rule consequences:
+    input:
+        alleles=ALLELES,
+        reference=rules.reference.output,
+        genes=GENES,
+    output:
+        report(
+            "results/annotations/consequences.parquet",
+            caption="../workflow/report/consequences.rst",
+            category="Database annotation",
+            labels={"source": "gene models"},
+        ),
+    log:
+        "logs/consequences.log",
+    group:
+        "cohort"
+    conda:
+        "../envs/steps.yaml"
+    resources:
+        mem_mb=plan.memory(4000),
+        runtime=plan.minutes(60),
+    shell:
+        "{SEQWARRANT} step steps.consequences.consequences --alleles {input.alleles}"
+        " --reference {REFERENCE} --genes {input.genes} --out {output} 2>&1 | tee {log}"
+
+
+rule annotate:
+    input:
+        alleles=ALLELES,
+        reference=rules.reference.output,
+        vcf=lambda w: plan.input(plan.sources[w.source].vcf),
+    output:
+        report(
+            "results/annotations/sources/{source}.parquet",
+            caption="../workflow/report/source.rst",
+            category="Database annotation",
+            labels={"source": "{source}"},
+        ),
+    log:
+        "logs/annotate/{source}.log",
+    wildcard_constraints:
+        source=any_of(plan.sources),
+    conda:
+        "../envs/steps.yaml"
+    threads: plan.threads(2)
+    resources:
+        mem_mb=plan.memory(4000),
+        runtime=plan.minutes(240),
+    params:
+        fields=lambda w: plan.fields(w.source),
+    shell:
+        "{SEQWARRANT} annotate -I {input.alleles} -O {output} -R {REFERENCE} --store work/stores"
+        " --source {wildcards.source}={input.vcf}:{params.fields} --threads {threads}"
+        " 2>&1 | tee {log}"

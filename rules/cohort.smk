@@ -1,0 +1,50 @@
+ALLELES = "work/alleles.parquet"
+
+
+rule genotypes:
+    input:
+        calls="results/calls/{sample}.vcf.gz",
+        reference=rules.reference.output,
+        regions=REGIONS,
+    output:
+        genotypes="work/genotypes/{sample}.parquet",
+        counts=report(
+            "results/calls/{sample}.counts.json",
+            caption="../workflow/report/counts.rst",
+            category="Observed calls",
+            labels={"sample": "{sample}"},
+        ),
+    log:
+        "logs/genotypes/{sample}.log",
+    group:
+        "sample"
+    conda:
+        "../envs/steps.yaml"
+    resources:
+        mem_mb=plan.memory(2500),
+        runtime=plan.minutes(20),
+    shell:
+        "{SEQWARRANT} step steps.genotypes.genotypes --calls {input.calls} --reference {REFERENCE}"
+        " --regions {input.regions} --sample {wildcards.sample} --out {output.genotypes}"
+        " --counts {output.counts} 2>&1 | tee {log}"
+
+
+rule merge:
+    input:
+        samples=expand(rules.genotypes.output.genotypes, sample=plan.samples),
+        reference=rules.reference.output,
+    output:
+        alleles=ALLELES,
+        genotypes="results/genotypes.parquet",
+    log:
+        "logs/merge.log",
+    group:
+        "cohort"
+    conda:
+        "../envs/steps.yaml"
+    resources:
+        mem_mb=plan.memory(8000),
+        runtime=plan.minutes(60),
+    shell:
+        "{SEQWARRANT} step steps.merge.merge --samples {input.samples} --reference {REFERENCE}"
+        " --alleles {output.alleles} --genotypes {output.genotypes} 2>&1 | tee {log}"

@@ -1,0 +1,72 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from seqwarrant.cli.output import Json, print_json, print_table, printable, to_person
+from seqwarrant.cli.signing import KEY, Yes, confirm
+from seqwarrant.spec.errors import UserError
+
+if TYPE_CHECKING:
+    from seqwarrant.governance.approval import Draft
+    from seqwarrant.spec.warrant import Signed
+
+
+def approve(
+    key: Annotated[Path | None, KEY] = None,
+    yes: Yes = False,
+    request: Annotated[
+        Path | None, Option(help="Countersign this request file, away from the project.")
+    ] = None,
+    warrant: Annotated[
+        Path | None, Option(help="Take in a warrant file that was signed elsewhere.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show the plan and what changed since the last warrant, then sign it."""
+    from seqwarrant.governance import approval
+    from seqwarrant.governance.project import Project
+    from seqwarrant.governance.proposal import examine
+    from seqwarrant.spec.documents import read_json
+    from seqwarrant.spec.warrant import Signed
+    from seqwarrant.storage.atomic import write_bytes
+
+    if bool(key) == bool(warrant):
+        raise UserError("Give --key KEY to sign, or --warrant FILE to take in a signed warrant.")
+    if key and request:
+        draft = approval.countersignature(approval.read_request(request), key, yes)
+        with to_person(as_json):
+            signed = _review_and_sign(draft, key, [])
+        path = request.with_name(f"{signed.sha256[:16]}.warrant.json")
+        write_bytes(path, signed.model_dump_json().encode())
+        then = f"Return {path} to the project, for `seqwarrant approve --warrant {path.name}`."
+    else:
+        project = Project()
+        with project.recording_refusals("approve"), to_person(as_json):
+            if key:
+                proposal = examine(project)
+                cost = f"about {proposal.estimate.cpu_hours:,.2g} CPU hours"
+                facts = [("Cost", cost), *(("Note", note) for note in proposal.findings.notes)]
+                signed = _review_and_sign(approval.draft(project, proposal, key, yes), key, facts)
+            elif warrant:
+                signed = Signed.parse(read_json(warrant), str(warrant))
+            path = approval.record(project, signed)
+        then = "Run `snakemake --cores N`, or `snakemake --profile slurm`."
+    if as_json:
+        print_json({"ok": True, "warrant": signed.sha256, "file": path})
+    else:
+        print(f"Warrant {signed.sha256[:16]} is signed. {then}")
+
+
+def _review_and_sign(draft: "Draft", key: Path, facts: list[tuple[str, str]]) -> "Signed":
+    from seqwarrant.governance.signatures import sign
+    from seqwarrant.views.plan import describe, signers
+
+    print_table(None, [*describe(draft.warrant.covers), *facts, *signers(draft.warrant)])
+    if draft.changed is None:
+        print("\nThere is no earlier warrant to compare with.\n")
+    else:
+        print("\nChanged since the last warrant:")
+        print(*(f"  {printable(line)}" for line in draft.changed or ["nothing"]), "", sep="\n")
+    confirm("Sign this plan?", draft.warrant.yes)
+    return sign(draft.warrant, key)

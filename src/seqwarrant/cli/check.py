@@ -1,0 +1,45 @@
+from seqwarrant.cli.output import Json, print_json, print_table
+
+
+def check(as_json: Json = False) -> None:
+    """Report every problem of the plan, policy and inputs, or else the jobs and their cost."""
+    from seqwarrant.governance import warrants
+    from seqwarrant.governance.history import History
+    from seqwarrant.governance.project import Project
+    from seqwarrant.governance.proposal import examine
+    from seqwarrant.governance.refusal import Refusal
+    from seqwarrant.runner.launcher import jobs_to_run
+    from seqwarrant.views.plan import describe, size
+
+    project = Project()
+    proposal = examine(project)
+    jobs, cost = jobs_to_run(project.root), proposal.estimate
+    try:
+        warrants.current(project, History().follow(project.ledger.entries()), proposal)
+        refusal = None
+    except Refusal as error:
+        refusal = str(error)
+    if as_json:
+        print_json(
+            {
+                "ok": True,
+                "problems": [],
+                "notes": proposal.findings.notes,
+                "digest": proposal.covers.digest,
+                "approved": refusal is None,
+                "jobs": jobs,
+                "estimate": cost.plain(),
+            }
+        )
+        return
+    steps = ", ".join(f"{step} {count}" for step, count in jobs.items())
+    print_table(
+        None,
+        [
+            *describe(proposal.covers),
+            ("Jobs to run", f"{sum(jobs.values()):,}: {steps}" if jobs else "none"),
+            ("Whole plan", f"about {cost.cpu_hours:,.2g} CPU hours and {size(cost.disk_gb * 1e9)}"),
+            *(("Note", note) for note in proposal.findings.notes),
+        ],
+    )
+    print(f"\nNo problems found. {refusal or 'The plan is approved: run snakemake.'}")

@@ -1,0 +1,49 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from seqwarrant.spec.policy import Person
+
+_PERSON = "NAME=KEY.pub"
+
+
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Where to make the project.")],
+    approver: Annotated[list[str], Option(metavar=_PERSON, help="Who may approve. Repeatable.")],
+    requester: Annotated[
+        list[str] | None, Option(metavar=_PERSON, help="Who may request approval. Repeatable.")
+    ] = None,
+    samples: Annotated[
+        Path | None, Option(help="Fill the sheet from the BAM, CRAM and VCF files in this folder.")
+    ] = None,
+    account: Annotated[str | None, Option(help="The Slurm account.")] = None,
+    partition: Annotated[str | None, Option(help="The Slurm partition.")] = None,
+    gpu_partition: Annotated[str | None, Option(help="The Slurm partition with GPUs.")] = None,
+) -> None:
+    """Make a project: a Snakefile, a plan, a sample sheet, a policy and profiles."""
+    from seqwarrant.runner.scaffold import create
+
+    slurm = {"account": account, "partition": partition, "gpu_partition": gpu_partition}
+    create(folder, [*map(_person, approver)], [*map(_person, requester or [])], samples, slurm)
+    print(
+        f"Made {folder}. In it, edit config/config.yaml and config/samples.tsv. Then:\n"
+        "  seqwarrant check\n"
+        "  seqwarrant approve --key KEY\n"
+        "  snakemake --cores 4        # or: snakemake --profile slurm"
+    )
+
+
+def _person(text: str) -> "Person":
+    from seqwarrant.spec.documents import decode, read_bytes
+    from seqwarrant.spec.errors import UserError
+    from seqwarrant.spec.policy import Person
+
+    name, _, file = text.partition("=")
+    if not file:
+        raise UserError(f"{text!r} is not {_PERSON}. Write it as ada=~/.ssh/id_ed25519.pub.")
+    key = decode(read_bytes(path := Path(file).expanduser(), 2**20), path)
+    if "PRIVATE KEY" in key:
+        raise UserError(f"{path} is a private key. Give its public half, {path}.pub.")
+    return Person.parse({"name": name, "key": key}, str(path))

@@ -1,0 +1,69 @@
+"""Digests of the code: all of it for a warrant, and one step's share for a job's key."""
+
+import ast
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from seqwarrant.storage import digests
+from seqwarrant.storage.locations import BUNDLED, PACKAGE
+
+# Where Snakemake looks for a project's own Snakefile.
+SNAKEFILES = ("Snakefile", "snakefile", "workflow/Snakefile", "workflow/snakefile")
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for path in folder.iterdir():
+        if path.is_file() and not path.name.startswith("."):
+            yield path
+        elif path.is_dir() and path.name not in ("__pycache__", "bundled"):
+            yield from _files(path)
+
+
+def workflow_files(project: Path) -> dict[str, Path]:
+    """Rules, environments, cards and code, under names that do not depend on where they lie."""
+    folders = [PACKAGE, *(BUNDLED / name for name in ("workflow", "rules", "envs", "registry"))]
+    files = {
+        path.relative_to(folder.parent).as_posix(): path
+        for folder in folders
+        for path in _files(folder)
+    }
+    return files | {f"project/{n}": project / n for n in SNAKEFILES if (project / n).is_file()}
+
+
+def workflow_digests(project: Path, digest: digests.Digests) -> dict[str, str]:
+    return {name: digest(path) for name, path in workflow_files(project).items()}
+
+
+def _source(module: str) -> Path | None:
+    package, *parts = module.split(".")
+    stem = PACKAGE.joinpath(*parts)
+    found = [path for path in (stem / "__init__.py", stem.with_suffix(".py")) if path.is_file()]
+    # The package's own file holds only the version, which changes no result.
+    return found[0] if found and parts and package == "seqwarrant" else None
+
+
+@cache
+def _imports(source: Path) -> set[Path]:
+    names = []
+    for node in ast.walk(ast.parse(source.read_bytes())):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return set(filter(None, map(_source, names)))
+
+
+@cache
+def module_digest(module: str) -> str:
+    """Of a module and all of ours that it imports, so an upgrade reruns only what it touched."""
+    reached: set[Path] = set()
+    pending = set(filter(None, [_source(module)]))
+    if not pending:
+        raise ModuleNotFoundError(module)
+    while pending:
+        reached |= pending
+        pending = set().union(*map(_imports, pending)) - reached
+    return digests.of_value(
+        {p.relative_to(PACKAGE).as_posix(): digests.of_file(p) for p in reached}
+    )

@@ -1,0 +1,124 @@
+"""The plan in its normal form: defaults filled in, and logical names in place of paths."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from seqwarrant.governance.project import PLAN, WORK
+from seqwarrant.registry import weights
+from seqwarrant.registry.cards import model_card
+from seqwarrant.spec.cards import ModelCard
+from seqwarrant.spec.errors import UserError, collecting
+from seqwarrant.spec.plan import Call, Plan, Score
+from seqwarrant.spec.regions import Region, as_bed, merged, parse_region, read_bed
+from seqwarrant.spec.sheet import Sample, read_sheet
+from seqwarrant.steps.deepvariant import program
+from seqwarrant.storage import digests
+from seqwarrant.storage.atomic import write_bytes
+
+FASTA, GENES = "reference.fasta", "reference.genes"
+REGIONS, PAR, DEEPVARIANT = "regions.bed", "par.bed", "deepvariant.program"
+_REGIONS_SPELLED_OUT = 50
+
+
+def weights_name(model: str) -> str:
+    return f"model.{model}.weights"
+
+
+@dataclass
+class Normal:
+    """Filled part by part, so that one part's problems hide no other's."""
+
+    problems: list[str]
+    plan: dict[str, Any] = field(default_factory=dict)
+    samples: list[dict[str, Any]] = field(default_factory=list)
+    files: dict[str, Path] = field(default_factory=dict)  # By logical name.
+    data: list[Path] = field(default_factory=list)  # Those that the policy's folders apply to.
+    readable: list[Sample] = field(default_factory=list)
+    regions: list[Region] | None = None
+    cards: list[ModelCard] = field(default_factory=list)
+
+    def _data(self, name: str, text: str, where: str) -> str:
+        path = Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises for an unknown user.)
+        if not os.access(path, os.R_OK) or not path.is_file():
+            state = "cannot be read as a file" if os.access(path, os.F_OK) else "does not exist"
+            self.problems.append(
+                f"{where}: {text} {state}. Give its path from the project's folder."
+            )
+        else:
+            self.files[name] = path
+            self.data.append(path)
+        return name
+
+    def _bed(self, name: str, regions: list[Region]) -> list[str] | str:
+        """Regions count by the bases that they cover, however they were written."""
+        content = as_bed(regions).encode()
+        self.files[name] = path = WORK / "cache" / f"{digests.of_bytes(content)}.bed"
+        if not path.exists() or path.read_bytes() != content:
+            write_bytes(path, content)
+        return name if len(regions) > _REGIONS_SPELLED_OUT else list(map(str, regions))
+
+    def _samples(self, sheet: Path) -> None:
+        for sample in read_sheet(sheet, self.problems):
+            kind = "reads" if sample.reads else "vcf"
+            name = f"sample.{sample.sample}.{kind}"
+            self._data(name, sample.path, f"{sheet} row {sample.row}")
+            self.samples.append(sample.plain() | {kind: name})
+            if name in self.files:
+                self.readable.append(sample)
+
+    def _regions(self, given: tuple[str, ...] | str) -> None:
+        self.regions = merged(
+            region
+            for text in ([given] if isinstance(given, str) else given)
+            for region in _read(text)
+        )
+        self.plan["regions"] = self._bed(REGIONS, self.regions)
+
+    def _call(self, call: Call) -> None:
+        if call.par:
+            self._bed(PAR, read_bed(Path(call.par).expanduser()))
+        if found := program(call):
+            self.files[DEEPVARIANT] = found
+        self.plan["call"] |= {
+            "par": call.par and PAR,
+            "image": call.image and DEEPVARIANT,
+            "conda": call.conda and DEEPVARIANT,
+        }
+
+    def _score(self, index: int, entry: Score) -> None:
+        self.cards.append(card := model_card(entry.model))
+        with collecting(self.problems):
+            self.files[weights_name(card.name)] = weights.installed(card)
+        self.plan["score"][index] |= card.resolve(entry.parameters, f"{PLAN}: score[{index + 1}]")
+
+    def fill(self, plan: Plan) -> None:
+        self.plan = plan.plain() | {"samples": "samples", "regions": None}
+        self.plan["reference"] = {
+            "fasta": self._data(FASTA, plan.reference.fasta, f"{PLAN}: reference.fasta"),
+            "genes": self._data(GENES, plan.reference.genes, f"{PLAN}: reference.genes"),
+        }
+        for source in self.plan["annotate"]:
+            where = f"{PLAN}: source {source['name']}"
+            source["vcf"] = self._data(f"source.{source['name']}.vcf", source["vcf"], where)
+        with collecting(self.problems):
+            self._samples(Path(plan.samples).expanduser())
+        with collecting(self.problems):
+            if plan.regions:
+                self._regions(plan.regions)
+        with collecting(self.problems):
+            if plan.call:
+                self._call(plan.call)
+        for index, entry in enumerate(plan.score):
+            with collecting(self.problems):
+                self._score(index, entry)
+
+
+def _read(text: str) -> list[Region]:
+    if "/" in text or text.lower().endswith((".bed", ".gz", ".txt", ".tsv", ".csv")):
+        return read_bed(Path(text).expanduser())
+    try:
+        return [parse_region(text)]
+    except UserError as error:
+        raise UserError(f"{PLAN}: regions: {error}") from None

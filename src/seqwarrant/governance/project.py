@@ -1,0 +1,57 @@
+"""Where things lie in a project."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock
+
+from seqwarrant.governance.ledger import Ledger
+from seqwarrant.governance.refusal import Refusal
+from seqwarrant.spec.errors import UserError
+from seqwarrant.storage.digests import Digests
+
+PLAN = Path("config/config.yaml")
+POLICY = Path("config/policy.yaml")
+AUDIT = Path("audit")
+RESULTS = Path("results")
+WORK = Path("work")  # Private: its links and caches hold the users' own file names.
+
+
+def warrant_path(sha256: str) -> Path:
+    return AUDIT / "warrants" / f"{sha256[:16]}.json"
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path = Path()
+
+    def __post_init__(self) -> None:
+        if not (self.root / PLAN).exists() and not (self.root / AUDIT).is_dir():
+            raise UserError(
+                f"{self.root.absolute()} is not a project: it has no {PLAN}. "
+                "Change to a project's folder, or make one with `seqwarrant init`."
+            )
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.root / AUDIT / "ledger.jsonl")
+
+    @cached_property
+    def digests(self) -> Digests:
+        return Digests(self.root.absolute() / WORK / "cache" / "digests.json")
+
+    @cached_property
+    def run_lock(self) -> FileLock:
+        """Held by Snakemake's head process. The system frees it, however that ends."""
+        return FileLock(self.root / AUDIT / "run.lock")
+
+    @contextmanager
+    def recording_refusals(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except Refusal as refusal:
+            self.ledger.append("refused", action=action, reason=refusal.reason)
+            raise

@@ -1,0 +1,120 @@
+"""Examining a project: every problem at once, or the exact thing that a warrant would cover."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import chdir
+from dataclasses import dataclass
+from pathlib import Path
+
+from seqwarrant.governance import decisions
+from seqwarrant.governance.code import workflow_digests
+from seqwarrant.governance.estimate import Estimate, estimate
+from seqwarrant.governance.inputs import bind
+from seqwarrant.governance.normal import Normal
+from seqwarrant.governance.project import PLAN, POLICY, WORK, Project
+from seqwarrant.governance.refusal import Refusal
+from seqwarrant.spec.errors import collecting
+from seqwarrant.spec.findings import Findings
+from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.policy import Policy, site_policy
+from seqwarrant.spec.warrant import Covers
+from seqwarrant.storage import digests
+from seqwarrant.storage.atomic import write_bytes
+
+_FAULTY = "the plan, its policy or its inputs have problems"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    covers: Covers
+    files: dict[str, Path]  # The private map from logical names to real paths.
+    policies: decisions.Policies
+    findings: Findings
+    estimate: Estimate
+
+
+def examine(project: Project) -> Proposal:
+    with chdir(project.root):
+        try:
+            return _examine(project.digests)
+        finally:
+            project.digests.save()
+
+
+def _examine(digest: digests.Digests) -> Proposal:
+    problems: list[str] = []
+    policies, plan = _policies(problems), None
+    with collecting(problems):
+        plan = Plan.read(PLAN)
+    if plan is None:
+        raise Refusal(_FAULTY, *problems)
+    normal = Normal(problems)
+    normal.fill(plan)
+    denied = [
+        (key, f"{where} {message}. Change the plan, or have {key} changed by those who set it.")
+        for where, policy in policies.items()
+        for key, message in decisions.denials(policy, plan, normal.data, normal.cards)
+    ]
+    if problems or denied:
+        # Data that the policy keeps from this plan is not opened, even to look for problems.
+        closed = any(key in ("input_folders", "folder_classes") for key, _ in denied)
+        raise _refusal(denied, problems + ([] if closed else _preflight(plan, normal).problems))
+
+    with ThreadPoolExecutor() as pool:
+        bound = list(pool.map(lambda path: bind(path, digest), normal.files.values()))
+    covers = Covers(
+        plan=normal.plan,
+        samples=normal.samples,
+        policy=policies[str(POLICY)].plain(),
+        inputs=dict(zip(normal.files, bound, strict=True)),
+        workflow=workflow_digests(Path(), digest),
+    )
+    findings = _findings(plan, normal, covers)
+    cost = estimate(covers, findings)
+    denied = [
+        (
+            "budget",
+            f"{where} allows {policy.budget.cpu_hours:g} CPU hours, and the plan needs about "
+            f"{cost.cpu_hours:.3g}. Narrow the plan, or have budget.cpu_hours raised.",
+        )
+        for where, policy in policies.items()
+        if cost.cpu_hours > policy.budget.cpu_hours
+    ]
+    if denied:
+        raise _refusal(denied, [])
+    files = {name: path.resolve() for name, path in normal.files.items()}
+    return Proposal(covers, files, policies, findings, cost)
+
+
+def _policies(problems: list[str]) -> dict[str, Policy]:
+    policies = {}
+    with collecting(problems):
+        policies[str(POLICY)] = policy = Policy.read(POLICY)
+        if not policy.approvers:
+            problems.append(f"{POLICY} lists no approvers. Add one, with a name and a public key.")
+    with collecting(problems):
+        policies |= site_policy()
+    return policies
+
+
+def _refusal(denied: list[tuple[str, str]], problems: list[str]) -> Refusal:
+    keys = ", ".join(sorted({key for key, _ in denied}))
+    reason = f"the policy denies the plan ({keys})" if denied else _FAULTY
+    return Refusal(reason, *dict.fromkeys([*(message for _, message in denied), *problems]))
+
+
+def _preflight(plan: Plan, normal: Normal) -> Findings:
+    from seqwarrant.steps.preflight import preflight
+
+    return preflight(plan, normal.readable, normal.regions)
+
+
+def _findings(plan: Plan, normal: Normal, covers: Covers) -> Findings:
+    """Pre-flight, once for each digest: the same plan and bytes have the same faults."""
+    kept = WORK / "cache" / f"{covers.digest}.preflight.json"
+    if kept.exists():
+        return Findings.model_validate_json(kept.read_bytes())
+    findings = _preflight(plan, normal)
+    if findings.problems:
+        raise Refusal("pre-flight found problems in the inputs", *findings.problems)
+    write_bytes(kept, findings.model_dump_json().encode())
+    return findings

@@ -1,0 +1,11 @@
+"""Saying no."""
+
+from seqwarrant.spec.errors import UserError
+
+
+class Refusal(UserError):
+    """`reason` goes into the ledger, so it names no file of the user's. The problems may."""
+
+    def __init__(self, reason: str, *problems: str) -> None:
+        super().__init__(*problems)
+        self.reason = reason

@@ -1,0 +1,59 @@
+"""SSH signatures, made and checked by stock `ssh-keygen`."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.policy import Person
+from seqwarrant.spec.warrant import Signed
+from seqwarrant.storage.digests import canonical
+
+
+def _keygen(*arguments: str | Path, text: str = "") -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(["ssh-keygen", *arguments], input=text.encode(), capture_output=True)
+    except FileNotFoundError:
+        raise UserError("ssh-keygen is not on PATH. Install OpenSSH 8.1 or newer.") from None
+
+
+def _namespace(kind: type[Frozen]) -> str:
+    """Keeps a signature over one kind of document from passing as another."""
+    return f"seqwarrant-{kind.__name__.lower()}"
+
+
+def new_key(path: Path) -> Path:
+    """Make a key with no passphrase, and return its public half."""
+    _keygen("-q", "-t", "ed25519", "-N", "", "-C", "", "-f", path).check_returncode()
+    return path.with_name(f"{path.name}.pub")
+
+
+def holder(key: Path, people: Iterable[Person]) -> Person | None:
+    """Whose key this is. It asks for no passphrase."""
+    listed = _keygen("-l", "-f", key)
+    if listed.returncode:
+        raise UserError(f"{key} is not an SSH key. Give your own, such as ~/.ssh/id_ed25519.")
+    fingerprint = listed.stdout.split()[1].decode()
+    return next((person for person in people if person.fingerprint == fingerprint), None)
+
+
+def sign(document: Frozen, key: Path) -> Signed:
+    text = canonical(document.plain()).decode()
+    done = _keygen("-Y", "sign", "-f", key, "-n", _namespace(type(document)), text=text)
+    if done.returncode:
+        reason = " ".join(done.stderr.decode(errors="replace").split())
+        raise UserError(
+            f"{key} did not sign ({reason}). Give a private key that only you can read."
+        )
+    return Signed(text=text, signature=done.stdout.decode())
+
+
+def is_signed_by(signed: Signed, kind: type[Frozen], person: Person) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        signers, signature = Path(folder, "signers"), Path(folder, "signature")
+        signers.write_text(f"signer {person.key}\n")
+        signature.write_text(signed.signature)
+        options = ("-f", signers, "-I", "signer", "-n", _namespace(kind), "-s", signature)
+        return _keygen("-Y", "verify", *options, text=signed.text).returncode == 0

@@ -1,0 +1,103 @@
+"""Snakemake's jobs, read into ours.
+
+This module, `hooks` and `scheduler` are the only ones that use names which Snakemake does not
+document. pyproject.toml bounds its version, and each case has a test.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from snakemake.exceptions import MissingRuleException
+from snakemake.settings.types import DeploymentMethod
+
+from seqwarrant.governance.refusal import Refusal
+from seqwarrant.runner.jobs import Job, environment
+from seqwarrant.storage.locations import BUNDLED
+
+_RULES = BUNDLED / "rules"
+
+
+def uses_conda(workflow: Any) -> bool:
+    settings = workflow.deployment_settings
+    return bool(settings) and DeploymentMethod.CONDA in settings.deployment_method
+
+
+def _is_ours(rule: Any) -> bool:
+    return Path(rule.snakefile).resolve().parent == _RULES
+
+
+def members(job: Any) -> list[Any]:
+    """The jobs of a group, each after those that it depends on; or the job itself."""
+    return [member for level in job.toposorted for member in level] if job.is_group() else [job]
+
+
+def resources(job: Any) -> dict[str, int]:
+    """What a job would take, under the budget's names, in whichever way it is asked for."""
+    asked = job.resources
+
+    def number(name: str) -> int:
+        value = asked.get(name)
+        return int(value) if str(value).isdecimal() else 0
+
+    copies = max(1, number("tasks"), number("nodes"))
+    threads = max(job.threads, number("cpus_per_task"), number("cpus_per_gpu")) * copies
+    gres = re.fullmatch(r"gpu.*?(?::(\d+))?", str(asked.get("gres")))
+    return {
+        "threads": threads,
+        "mem_mb": max(number("mem_mb"), number("mem_mb_per_cpu") * threads),
+        "runtime": number("runtime"),
+        "gpu": max(number("gpu"), int(gres[1] or 1) if gres else 0),
+    }
+
+
+class Planned:
+    """Every job of the whole plan, whatever targets this run has."""
+
+    def __init__(self, workflow: Any, targets: list[str]) -> None:
+        self._workflow = workflow
+        self._by_output: dict[str, tuple[Any, Job]] = {}
+        self.jobs: list[Job] = []  # Each after those that it depends on.
+        workflow.async_run(self._walk(targets))
+
+    async def _walk(self, paths: list[str]) -> None:
+        for path in paths:
+            if path in self._by_output or path.startswith("work/inputs/"):
+                continue
+            try:
+                found = await self._workflow.dag.file2jobs(path)
+            except MissingRuleException:
+                found = []
+            ours = [job for job in found if _is_ours(job.rule)]
+            if not ours:
+                raise Refusal(
+                    "a rule of the plan was left out",
+                    f"No rule is left to make {path}. Use all of the workflow's rules.",
+                )
+            job = self._read(ours[0])
+            await self._walk(list(job.inputs))
+            self._by_output |= dict.fromkeys(job.outputs, (ours[0].rule, job))
+            self.jobs.append(job)
+
+    def _read(self, job: Any) -> Job:
+        return Job(
+            step=job.rule.name,
+            wildcards=dict(job.wildcards_dict),
+            inputs=tuple(map(str, job.input)),
+            outputs=tuple(map(str, job.output)),
+            log=str(job.log[0]),
+            template=job.rule.shellcmd,
+            params=dict(job.params.items()),
+            environment=environment(Path(str(job.conda_env_spec.file)), uses_conda(self._workflow)),
+        )
+
+    def __getitem__(self, job: Any) -> Job:
+        """Refuses a job that is not the plan's."""
+        rule, planned = self._by_output.get(next(iter(job.output), ""), (None, None))
+        if planned is None or rule is not job.rule:
+            raise Refusal(
+                "a job is outside the plan",
+                f"Rule {job.rule.name} is not a step of the approved plan. Remove it from the "
+                "targets, and run other analyses from a folder of their own.",
+            )
+        return planned

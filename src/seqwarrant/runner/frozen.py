@@ -1,0 +1,125 @@
+"""The plan as the rules see it. A job on another node reads the same frozen copy."""
+
+import json
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any
+
+from seqwarrant.governance import inputs
+from seqwarrant.governance.code import module_digest
+from seqwarrant.governance.estimate import Estimate
+from seqwarrant.governance.normal import weights_name
+from seqwarrant.governance.project import warrant_path
+from seqwarrant.registry.cards import model_card
+from seqwarrant.spec.cards import ModelCard
+from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.layout import Layout, Scorer
+from seqwarrant.spec.plan import Call, Plan, Score, Source
+from seqwarrant.spec.policy import Budget
+from seqwarrant.spec.sheet import Sample
+from seqwarrant.spec.warrant import Covers
+
+
+def any_of(names: Iterable[object]) -> str:
+    """A wildcard constraint that matches these and nothing else."""
+    return "|".join(re.escape(str(name)) for name in names) or "(?!)"
+
+
+class FrozenPlan(Frozen):
+    covers: Covers
+    estimate: Estimate
+    budget: Budget
+    warrant: str | None  # None in a dry run of a plan that is not approved.
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return Plan.model_validate(self.covers.plan)
+
+    @cached_property
+    def samples(self) -> dict[str, Sample]:
+        return {row["sample"]: Sample.model_validate(row) for row in self.covers.samples}
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        return {source.name: source for source in self._plan.annotate}
+
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        return {entry.name: entry for entry in self._plan.score}
+
+    @cached_property
+    def cards(self) -> dict[str, ModelCard]:
+        return {name: model_card(entry.model) for name, entry in self.scores.items()}
+
+    @property
+    def call(self) -> Call:
+        return self._plan.call or Call(caller="bcftools")
+
+    def called_by(self, caller: str | None) -> list[str]:
+        """The samples that a caller calls; with None, those that come as a VCF."""
+        return [n for n, s in self.samples.items() if (s.reads and self.call.caller) == caller]
+
+    @property
+    def targets(self) -> list[str]:
+        gvcfs = [f"results/calls/{name}.g.vcf.gz" for name in self.called_by("deepvariant")]
+        return ["results/summary.html", "results/variants.tsv", *gvcfs]
+
+    def input(self, name: str | None) -> str | list[str]:
+        """An input by its logical name. Where the plan has none, Snakemake's word for none."""
+        bound = self.covers.inputs.get(name or "")
+        return str(inputs.pinned_link(name, bound)) if name and bound else []
+
+    def weights(self, score: str) -> str | list[str]:
+        return self.input(weights_name(self.scores[score].model))
+
+    @property
+    def large_inputs(self) -> list[str]:
+        return [
+            str(inputs.link(name, bound).relative_to(inputs.LINKS))
+            for name, bound in self.covers.inputs.items()
+            if bound.sampled
+        ]
+
+    def fields(self, source: str) -> str:
+        return ",".join(self.sources[source].fields)
+
+    def parameters(self, score: str) -> str:
+        return json.dumps(self.scores[score].parameters, sort_keys=True)
+
+    def adapter_digest(self, score: str) -> str:
+        """A card names its adapter, so no import leads to it."""
+        return module_digest(self.cards[score].adapter)
+
+    @property
+    def layout(self) -> str:
+        scorers = (
+            Scorer(
+                name=name, model=card.name, description=card.description, threshold=card.threshold
+            )
+            for name, card in self.cards.items()
+        )
+        layout = Layout(sources=tuple(self.sources), scores=tuple(scorers), rank=self._plan.rank)
+        return layout.model_dump_json()
+
+    @property
+    def warrant_file(self) -> str:
+        return str(warrant_path(self.warrant)) if self.warrant else ""
+
+    def threads(self, wanted: int) -> int:
+        return min(wanted, self.budget.threads)
+
+    def memory(self, mb: float) -> Callable[..., int]:
+        return _doubling(mb, self.budget.mem_mb)
+
+    def minutes(self, minutes: float) -> Callable[..., int]:
+        return _doubling(minutes, self.budget.runtime)
+
+
+def _doubling(first: float, most: int) -> Callable[..., int]:
+    """A job that was killed for memory or time gets twice as much, as far as the budget goes."""
+
+    def amount(wildcards: Any, attempt: int) -> int:
+        return min(round(first * (1 << (attempt - 1))), most)
+
+    return amount

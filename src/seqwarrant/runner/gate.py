@@ -1,0 +1,160 @@
+"""The gate: what may run, decided before the first job and again as each is submitted."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from filelock import Timeout
+
+from seqwarrant import __version__
+from seqwarrant.governance import decisions, inputs, warrants
+from seqwarrant.governance.code import workflow_digests
+from seqwarrant.governance.history import History
+from seqwarrant.governance.project import WORK, Project
+from seqwarrant.governance.proposal import Proposal
+from seqwarrant.governance.refusal import Refusal
+from seqwarrant.runner import reuse
+from seqwarrant.runner.frozen import FrozenPlan
+from seqwarrant.runner.jobs import Job
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.warrant import Covers
+from seqwarrant.storage.atomic import write_bytes
+from seqwarrant.storage.digests import Digests, of_value
+
+FROZEN_PLAN = "SEQWARRANT_FROZEN_PLAN"  # The variable through which a job on a node finds it.
+
+
+def _require_same_code(covers: Covers, digest: Digests) -> None:
+    if workflow_digests(Path(), digest) != covers.workflow:
+        reason = "the workflow's code changed during the run"
+        raise Refusal(reason, f"Stopped, because {reason}. {warrants.APPROVE}")
+
+
+def plan_of_submitted_job() -> FrozenPlan:
+    """A job that waited in a queue runs what was approved, whatever config/ now says."""
+    if FROZEN_PLAN not in os.environ:
+        raise UserError("Only the gate submits jobs. Run snakemake without --mode.")
+    plan = FrozenPlan.model_validate_json(Path(os.environ[FROZEN_PLAN]).read_bytes())
+    _require_same_code(plan.covers, Digests())
+    return plan
+
+
+class Gate:
+    """Making one starts nothing and needs no warrant: a dry run does as much."""
+
+    def __init__(self, project: Project, proposal: Proposal) -> None:
+        self.project, self._proposal, self._history = project, proposal, History()
+        self._links = {}
+        for name, bound in proposal.covers.inputs.items():
+            inputs.point(link := inputs.link(name, bound), proposal.files[name])
+            self._links[str(link)] = name
+        self._denial: Refusal | None = None
+        try:
+            sha256, self._warrant = warrants.current(project, self.history, proposal)
+        except Refusal as refusal:
+            sha256, self._denial = None, refusal
+        self.plan = FrozenPlan(
+            covers=proposal.covers,
+            estimate=proposal.estimate,
+            budget=decisions.budget(proposal.policies),
+            warrant=sha256,
+        )
+
+    @property
+    def history(self) -> History:
+        return self._history.follow(self.project.ledger.entries())
+
+    @cached_property
+    def _approved(self) -> dict[str, str]:
+        return {link: self.plan.covers.inputs[name].sha256 for link, name in self._links.items()}
+
+    def stale(self, planned: Sequence[Job]) -> list[Job]:
+        return reuse.stale(self.project, self.history, planned, self._approved)
+
+    def admit(self) -> None:
+        """Before the DAG is built, or an environment made."""
+        if self._denial:
+            raise self._denial
+        for name, bound in self.plan.covers.inputs.items():
+            link = str(inputs.pinned_link(name, bound))
+            pinned = self._warrant.pins.get(name) or self.history.digest(link)
+            if pinned and self.project.digests(self._proposal.files[name]) != pinned:
+                raise self._changed(name)
+        try:
+            self.project.run_lock.acquire(timeout=2)
+        except Timeout:
+            raise Refusal(
+                "another run is under way",
+                "A project runs one plan at a time. Wait for it: see `seqwarrant status`.",
+            ) from None
+
+    def release(self) -> None:
+        self.project.digests.save()
+        self.project.run_lock.release()
+
+    def _changed(self, name: str) -> Refusal:
+        return Refusal(
+            f"input {name} changed after approval",
+            f"{self._proposal.files[name]} changed after it was approved. {warrants.APPROVE}",
+        )
+
+    def require_within_budget(self, job: Job, resources: Mapping[str, int]) -> None:
+        for name, asked in resources.items():
+            if asked > (most := getattr(self.plan.budget, name)):
+                reason = f"{job} asks for {name}={asked}, and the budget is {most}"
+                raise Refusal(reason, f"{reason}. Ask for less, or have budget.{name} raised.")
+
+    def start(
+        self, planned: Sequence[Job], outdated: Sequence[Job], jobs: int, executor: str
+    ) -> None:
+        """The last check on the whole DAG. Only past it is any file moved."""
+        if jobs > self.plan.budget.jobs:
+            reason = f"the run has {jobs} jobs, and the budget is {self.plan.budget.jobs}"
+            raise Refusal(reason, f"{reason}. Narrow the plan, or have budget.jobs raised.")
+        frozen = WORK / "plans" / f"{of_value(self.plan.plain())[:16]}.json"
+        write_bytes(frozen, self.plan.model_dump_json().encode())
+        os.environ[FROZEN_PLAN] = str(frozen)
+        pending = Counter(job.wildcards.get("sample", "") for job in outdated)
+        self.project.ledger.append(
+            "started",
+            warrant=self.plan.warrant,
+            plan=self.plan.covers.digest,
+            policies=[of_value(policy.plain()) for policy in self._proposal.policies.values()],
+            version=__version__,
+            executor=executor,
+            jobs=jobs,
+            pending={name: pending[name] for name in [*self.plan.samples, ""]},
+            renamed_contigs=self._proposal.findings.renamed,
+        )
+        reuse.set_aside(self.project, self.history, planned, outdated)
+        history, rerun = self.history, {job.outputs for job in outdated}
+        kept = [history.made[job.outputs[0]] for job in planned if job.outputs not in rerun]
+        reused = {entry["seq"] for entry in kept if entry["warrant"] != self.plan.warrant}
+        if reused - history.reused:
+            self.project.ledger.append("reused", warrant=self.plan.warrant, entries=sorted(reused))
+
+    def require_warrant(self) -> None:
+        assert self.plan.warrant
+        warrants.require_in_force(self.history, self.plan.warrant, self._warrant)
+        self.require_same_code()
+
+    def require_same_code(self) -> None:
+        _require_same_code(self.plan.covers, self.project.digests)
+
+    def vouched(self, paths: Sequence[str]) -> dict[str, str]:
+        """The digests of a job's inputs, each of them approved or made by a recorded job."""
+        history, digest, found = self.history, self.project.digests, {}
+        for path in paths:
+            there = Path(path).exists()
+            if name := self._links.get(path):
+                if not there or inputs.bind(Path(path), digest) != self.plan.covers.inputs[name]:
+                    raise self._changed(name)
+                found[path] = self._approved[path]
+            elif there and (actual := digest(Path(path))) == history.digest(path):
+                found[path] = actual
+            else:
+                reason = f"{path} is not what the ledger recorded"
+                raise Refusal(reason, f"{reason}. Start snakemake again, to make it anew.")
+        return found

@@ -1,0 +1,193 @@
+"""Puts the gate into Snakemake.
+
+It wraps the workflow object's own methods, because every documented place can be skipped: `onstart`
+by --no-hooks or `module`, and a scheduler or executor plugin by choosing another.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import snakemake.workflow
+from snakemake.exceptions import MissingInputException, MissingRuleException
+from snakemake.jobs import Job as SnakemakeJob
+from snakemake.settings.types import RerunTrigger
+from snakemake_interface_common.exceptions import ApiError
+
+from seqwarrant.governance.code import workflow_files
+from seqwarrant.governance.project import PLAN, Project
+from seqwarrant.governance.proposal import examine
+from seqwarrant.governance.refusal import Refusal
+from seqwarrant.runner import dag
+from seqwarrant.runner.frozen import FrozenPlan
+from seqwarrant.runner.gate import FROZEN_PLAN, Gate, plan_of_submitted_job
+from seqwarrant.runner.recorder import Recorder
+from seqwarrant.runner.scheduler import GatedScheduler
+from seqwarrant.spec.errors import UserError
+
+_WRAPPED = ("execute", "_build_dag", "conda_create_envs", "delete_output", "cleanup_metadata")
+_OTHERS = ((snakemake.workflow, "JobScheduler"), (SnakemakeJob, "output_mintime"))
+
+
+def install(workflow: Any) -> FrozenPlan | None:
+    """The plan to write the rules from, or None where it has problems and nothing can run."""
+    needed = [*((workflow, name) for name in _WRAPPED), *_OTHERS]
+    if not all(hasattr(owner, name) for owner, name in needed):
+        raise ApiError("The gate does not fit this Snakemake. Reinstall seqwarrant.")
+    try:
+        if not workflow.is_main_process:
+            return plan_of_submitted_job()
+        if not hasattr(workflow, "seqwarrant"):  # A module is parsed once for each `use rule`.
+            workflow.seqwarrant = _Hooks(workflow, Project())
+    except UserError as error:
+        raise ApiError(str(error)) from None
+    hooks: _Hooks = workflow.seqwarrant
+    return hooks.gate.plan if isinstance(hooks.gate, Gate) else None
+
+
+async def _no_time(_: Any) -> None:
+    return None
+
+
+class _Hooks:
+    def __init__(self, workflow: Any, project: Project) -> None:
+        self._workflow, self._project = workflow, project
+        self._recorder: Recorder | None = None
+        self._for_real = False
+        try:
+            self.gate: Gate | UserError = Gate(project, examine(project))
+        except UserError as error:
+            self.gate = error
+        for name in _WRAPPED:
+            setattr(workflow, name, partial(getattr(self, name), getattr(workflow, name)))
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            with self._project.recording_refusals("run"):
+                yield
+        except UserError as error:
+            reason = getattr(error, "reason", "the project's records have faults")
+            # Not through Snakemake's log, which would keep the names of users' files.
+            print(f"\nseqwarrant refused: {reason}.\n{error}\n", file=sys.stderr)
+            raise ApiError(f"Refused by the gate: {reason}.") from None
+
+    @contextmanager
+    def _admitted(self) -> Iterator[None]:
+        with self._refusing():
+            if isinstance(self.gate, UserError):
+                raise self.gate
+            self._require_plain_invocation()
+            self.gate.admit()
+            try:
+                yield
+            finally:
+                self.gate.release()
+
+    def _require_plain_invocation(self) -> None:
+        workflow = self._workflow
+        settings = workflow.config_settings
+        files = {Path(file).resolve() for file in settings.configfiles}
+        if settings.config or files - {PLAN.resolve()}:
+            raise Refusal(
+                "the plan was overridden on the command line",
+                f"Drop --config and --configfile. Make the change in {PLAN}, and approve it.",
+            )
+        covered = {path.resolve() for path in workflow_files(Path()).values()}
+        for file in workflow.included:
+            if Path(path := file.get_path_or_uri(secret_free=True)).resolve() not in covered:
+                raise Refusal(
+                    "a Snakefile is outside the warrant",
+                    f"The warrant does not cover {path}. Run the project's own Snakefile.",
+                )
+
+    def execute(self, original: Any, executor_plugin: Any, *args: Any, **kwargs: Any) -> Any:
+        run = partial(original, executor_plugin, *args, **kwargs)
+        if executor_plugin.common_settings.dryrun_exec:
+            return run()
+        with self._admitted():
+            if executor_plugin.common_settings.touch_exec:
+                raise Refusal(
+                    "--touch would pass files off as results",
+                    "Drop --touch. A plain run reuses all that is still right, whatever its time.",
+                )
+            if self._workflow.remote_execution_settings.immediate_submit:
+                raise Refusal(
+                    "--immediate-submit would leave jobs unrecorded",
+                    "Drop --immediate-submit, and run the head process under sbatch.",
+                )
+            self._for_real, self._executor = True, executor_plugin.name
+            return self._recorded(run)
+
+    def _recorded(self, run: Any) -> Any:
+        outcome = "failed"
+        try:
+            with patch.object(snakemake.workflow, "JobScheduler", self._scheduler):
+                result = run()
+            outcome = "completed"
+            return result
+        except (MissingRuleException, MissingInputException) as error:
+            raise Refusal(
+                "a target is outside the plan",
+                f"{str(error).splitlines()[0]} Name a result of the approved plan, or no target.",
+            ) from None
+        finally:
+            if self._recorder:
+                refusal = self._workflow.scheduler.refusal
+                self._recorder.end("refused" if refusal else outcome)
+                if refusal:
+                    raise refusal
+
+    def _build_dag(self, original: Any) -> None:
+        """Also in a dry run, so that it shows what a real one would do."""
+        workflow, gate = self._workflow, self.gate
+        try:
+            if isinstance(gate, UserError):
+                raise gate
+            self._planned = dag.Planned(workflow, gate.plan.targets)
+            self._outdated = gate.stale(self._planned.jobs)
+        except UserError as error:
+            raise (error if self._for_real else ApiError(str(error))) from None
+        workflow.dag.forcefiles.update(job.outputs[0] for job in self._outdated)
+        workflow.dag_settings.force_incomplete = True
+        workflow.dag_settings.rerun_triggers = frozenset({RerunTrigger.MTIME})
+        with patch.object(SnakemakeJob, "output_mintime", property(_no_time)):
+            original()
+        if self._for_real:
+            for job in self._steps():
+                gate.require_within_budget(self._planned[job], dag.resources(job))
+
+    def _steps(self) -> list[Any]:
+        return [job for job in self._workflow.dag.needrun_jobs() if not job.is_norun]
+
+    def _scheduler(self, *args: Any) -> GatedScheduler:
+        assert isinstance(self.gate, Gate)
+        scheduler = GatedScheduler(self._planned, recorder := Recorder(self.gate), *args)
+        self.gate.start(self._planned.jobs, self._outdated, len(self._steps()), self._executor)
+        self._workflow.register_envvars(FROZEN_PLAN)
+        self._recorder = recorder
+        return scheduler
+
+    def conda_create_envs(self, original: Any) -> None:
+        with self._admitted():
+            original()
+
+    def delete_output(self, original: Any, only_temp: bool = False, dryrun: bool = False) -> None:
+        with self._refusing():
+            if not dryrun:
+                raise Refusal(
+                    "deleting outputs would destroy recorded results",
+                    "To make everything again, use --forceall. To free space, delete work/.",
+                )
+        original(only_temp=only_temp, dryrun=True)
+
+    def cleanup_metadata(self, original: Any, paths: list[Path]) -> None:
+        with self._refusing():
+            raise Refusal(
+                "--cleanup-metadata would pass files off as complete",
+                "Drop --cleanup-metadata. The ledger decides what is reused, so run as usual.",
+            )

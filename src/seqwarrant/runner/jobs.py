@@ -1,0 +1,68 @@
+"""A job as the gate sees it, and its key."""
+
+import re
+import shlex
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from seqwarrant.governance.code import module_digest
+from seqwarrant.storage import digests
+from seqwarrant.storage.locations import PACKAGE
+
+
+@dataclass(frozen=True)
+class Job:
+    step: str
+    wildcards: dict[str, str]
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    log: str
+    template: str  # The command with its blanks, so free of threads and of where we are installed.
+    params: dict[str, Any]
+    environment: dict[str, str]
+
+    def __str__(self) -> str:
+        return " ".join([self.step, *self.wildcards.values()])
+
+    def key(self, input_digests: Mapping[str, str | None]) -> str:
+        """Equal keys give equal results."""
+        match self.template.split():
+            case [_, "step", function, *_]:
+                module = function.rpartition(".")[0]
+            case words:
+                module = f"cli.{words[1]}"
+        return digests.of_value(
+            {
+                "template": self.template,
+                "params": self.params,
+                "inputs": [[path, input_digests[path]] for path in self.inputs],
+                "outputs": self.outputs,
+                "environment": self.environment,
+                "code": module_digest(f"seqwarrant.{module}"),
+            }
+        )
+
+
+def launcher(conda: bool) -> str:
+    """The command that runs this very copy of seqwarrant, in whatever environment the job has."""
+    python = ["python", "-I"] if conda else [sys.executable, "-P"]
+    return shlex.join([*python, str(PACKAGE / "__main__.py")])
+
+
+@cache
+def environment(file: Path, conda: bool) -> dict[str, str]:
+    """The versions that a job gets of the packages that its environment pins."""
+    pins = dict(re.findall(r"([\w.-]+)==([\w.]+)", file.read_text()))
+    return pins if conda else {name: _installed(name) for name in pins}
+
+
+def _installed(package: str) -> str:
+    try:
+        return metadata.version(package).partition("+")[0]
+    except metadata.PackageNotFoundError:
+        return "absent"

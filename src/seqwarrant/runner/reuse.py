@@ -1,0 +1,65 @@
+"""Which results may stay. The ledger decides; times and Snakemake's metadata have no say."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from seqwarrant.governance.history import History
+from seqwarrant.governance.ledger import now
+from seqwarrant.governance.project import RESULTS, Project
+from seqwarrant.runner.jobs import Job
+
+SET_ASIDE = Path("set-aside")
+
+
+def _is_result(path: str) -> bool:
+    return path.startswith(f"{RESULTS}/")
+
+
+def stale(
+    project: Project, history: History, planned: Sequence[Job], approved: Mapping[str, str]
+) -> list[Job]:
+    """The jobs that must run. `planned` has each job after those that it depends on."""
+    present = [path for path in map(Path, history.made) if path.exists()]
+    actual = {str(path): digest for path, digest in project.digests.of_all(present).items()}
+    known, result = dict(approved), []
+    for job in planned:
+        entry = history.made.get(job.outputs[0])
+        if (
+            entry
+            and all(path in known for path in job.inputs)
+            and entry["key"] == job.key(known)
+            # A working file may be deleted to save space; Snakemake makes it again if it is needed.
+            and all(
+                actual.get(path, None if _is_result(path) else digest) == digest
+                for path, digest in entry["outputs"].items()
+            )
+        ):
+            known |= entry["outputs"]
+        else:
+            result.append(job)
+    return result
+
+
+def set_aside(
+    project: Project, history: History, planned: Sequence[Job], outdated: Sequence[Job]
+) -> None:
+    """Move out of results/ all that this plan does not stand behind. Nothing is deleted."""
+    wanted = {path for job in planned for path in job.outputs}
+    leaving = {path: "left the plan" for path in history.made if path not in wanted}
+    leaving |= {path: "out of date" for job in outdated for path in job.outputs}
+    files: dict[str, str] = {}
+    for path in filter(_is_result, leaving):
+        if not Path(path).exists():
+            files |= {path: "missing"} if path in history.made else {}
+        elif path not in history.made:
+            files[path] = "not in the ledger"
+        else:
+            intact = project.digests(Path(path)) == history.digest(path)
+            files[path] = leaving[path] if intact else "altered"
+    if files:
+        folder = SET_ASIDE / f"{now():%Y-%m-%dT%H%M%S.%f}"
+        project.ledger.append("set_aside", to=str(folder), files=files)
+        for path in files:
+            if Path(path).exists():
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                Path(path).rename(folder / path)

@@ -1,0 +1,77 @@
+"""Snakemake's scheduler, with the gate before each submission and the ledger after each job."""
+
+from collections.abc import Callable
+from typing import Any
+
+from snakemake.scheduling.job_scheduler import JobScheduler
+
+from seqwarrant.governance.refusal import Refusal
+from seqwarrant.runner import dag
+from seqwarrant.runner.jobs import launcher
+from seqwarrant.runner.recorder import Recorder, Submission
+
+
+def _after(owner: Any, name: str, then: Callable[[Any], None]) -> None:
+    original = getattr(owner, name)
+
+    def both(subject: Any, *args: Any, **kwargs: Any) -> None:
+        original(subject, *args, **kwargs)
+        then(subject)
+
+    setattr(owner, name, both)
+
+
+class GatedScheduler(JobScheduler):  # type: ignore[misc]
+    def __init__(self, planned: dag.Planned, recorder: Recorder, *args: Any) -> None:
+        super().__init__(*args)
+        self._planned, self._recorder = planned, recorder
+        self.refusal: Refusal | None = None
+        for executor in filter(None, (self._executor, self._local_executor)):
+            _after(executor, "report_job_submission", self._queued)
+            _after(executor, "handle_job_success", self._finished_job)
+            _after(executor, "handle_job_error", self._failed_job)
+
+    def _steps(self, *jobs: Any) -> list[Any]:
+        return [member for job in jobs for member in dag.members(job) if not member.is_norun]
+
+    def _stop(self, refusal: Refusal) -> None:
+        """Jobs that were submitted under a valid warrant run to their end, and are recorded."""
+        self.refusal = self.refusal or refusal
+        self._user_kill = "graceful"
+        self._open_jobs.release()
+
+    def run(self, jobs: list[Any], executor: Any = None) -> None:
+        program = launcher(dag.uses_conda(self.workflow))
+        try:
+            self._recorder.submit(
+                [
+                    Submission(
+                        self._planned[job],
+                        job.shellcmd.replace(program, "seqwarrant"),
+                        job.attempt,
+                        dag.resources(job),
+                    )
+                    for job in self._steps(*jobs)
+                ]
+            )
+        except Refusal as refusal:
+            self.running.difference_update(jobs)
+            self._stop(refusal)
+        else:
+            super().run(jobs, executor)
+
+    def _queued(self, info: Any) -> None:
+        if info.external_jobid:
+            jobs = [self._planned[job] for job in self._steps(info.job)]
+            self._recorder.queued(jobs, str(info.external_jobid))
+
+    def _finished_job(self, finished: Any) -> None:
+        for job in self._steps(finished):
+            try:
+                self._recorder.finish(self._planned[job])
+            except Refusal as refusal:
+                self._stop(refusal)
+
+    def _failed_job(self, failed: Any) -> None:
+        for job in self._steps(failed):
+            self._recorder.fail(self._planned[job], "the job did not complete")

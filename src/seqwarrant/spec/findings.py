@@ -1,0 +1,12 @@
+"""What pre-flight learns about a plan's inputs."""
+
+from seqwarrant.spec.documents import Frozen
+
+
+class Findings(Frozen):
+    problems: list[str]
+    notes: list[str]  # For the person: they may name files.
+    renamed: dict[str, dict[str, str]]  # By sample or source: its contigs to the reference's.
+    bases: int  # Of the reference, in the regions.
+    records: dict[str, int]  # By sample: variants in the regions, estimated for large files.
+    genic: float  # The share of the regions that is inside genes.

@@ -1,0 +1,85 @@
+"""The policy: config/policy.yaml, and the site's, which has the same keys."""
+
+import base64
+import hashlib
+import os
+import re
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+
+from seqwarrant.spec.documents import Frozen, read_yaml
+from seqwarrant.spec.plan import DataClass, Text
+
+SITE_POLICY = Path("/etc/seqwarrant/policy.yaml")
+_PUBLIC_KEY = re.compile(r"((?:ssh|ecdsa|sk)-[\w@.-]+)\s+(AAAA[A-Za-z0-9+/]+=*)(?:\s.*)?")
+
+
+class Person(Frozen):
+    name: str = Field(min_length=1, max_length=100)
+    key: str
+
+    @field_validator("key")
+    @classmethod
+    def _without_comment(cls, key: str) -> str:
+        match = _PUBLIC_KEY.fullmatch(key)
+        if not match or len(match[2]) % 4:
+            raise ValueError("give the whole line of an SSH public key, such as id_ed25519.pub")
+        return f"{match[1]} {match[2]}"
+
+    @property
+    def fingerprint(self) -> str:
+        """As `ssh-keygen -l` prints it."""
+        digest = hashlib.sha256(base64.b64decode(self.key.split()[1])).digest()
+        return "SHA256:" + base64.b64encode(digest).decode().rstrip("=")
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.fingerprint})"
+
+
+class Budget(Frozen):
+    """The first four bound each job, under Snakemake's names for them. The rest bound a plan."""
+
+    threads: PositiveInt = 32
+    mem_mb: PositiveInt = 128_000
+    runtime: PositiveInt = 2880  # Minutes.
+    gpu: NonNegativeInt = 1
+    jobs: PositiveInt = 100_000
+    cpu_hours: PositiveFloat = 50_000
+
+    def within(self, other: Self) -> Self:
+        return self.model_copy(update={k: min(v, getattr(other, k)) for k, v in self})
+
+
+class Policy(Frozen):
+    """Where a list may be left out, leaving it out permits all, and an empty one permits none."""
+
+    approvers: tuple[Person, ...] = ()
+    requesters: tuple[Person, ...] = ()
+    self_approval: bool = False
+    allow_yes: bool = True
+    warrant_days: float = Field(default=30, gt=0, le=3660)
+    data_classes: tuple[DataClass, ...] = ("public", "research")
+    input_folders: tuple[Text, ...] | None = None
+    folder_classes: dict[Text, DataClass] = Field(default_factory=dict)
+    models: tuple[str, ...] | None = None
+    licences: tuple[str, ...] | None = None
+    network: bool = False
+    budget: Budget = Field(default_factory=Budget)
+
+    @field_validator("data_classes", "input_folders", "models", "licences")
+    @classmethod
+    def _as_a_set(cls, values: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return values and tuple(sorted(set(values)))
+
+    @field_validator("approvers", "requesters")
+    @classmethod
+    def _by_name(cls, people: tuple[Person, ...]) -> tuple[Person, ...]:
+        return tuple(sorted(set(people), key=lambda person: (person.name, person.key)))
+
+
+def site_policy() -> dict[str, Policy]:
+    """The site's policy by its path, or nothing. A user's variable never displaces the file."""
+    path = SITE_POLICY if SITE_POLICY.exists() else os.environ.get("SEQWARRANT_SITE_POLICY")
+    return {str(path): Policy.parse(read_yaml(Path(path)), str(path))} if path else {}

@@ -1,0 +1,97 @@
+"""What people sign."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, ConfigDict
+
+from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.policy import Person, Policy
+from seqwarrant.storage import digests
+
+MEANING = "I approve running this exact plan, for research use."
+
+
+class Bound(Frozen):
+    """An input's identity: the SHA-256 of all of it or, for a large file, of sampled blocks."""
+
+    size: int
+    sha256: str
+    sampled: bool = False
+
+
+class Covers(Frozen):
+    """All that the plan digest covers. It names inputs by logical name, never by path.
+
+    Its parts are plain JSON, so that a later schema cannot change the digest of a stored one.
+    """
+
+    plan: dict[str, Any]
+    samples: list[dict[str, Any]]
+    policy: dict[str, Any]
+    inputs: dict[str, Bound]
+    workflow: dict[str, str]
+
+    @cached_property
+    def digest(self) -> str:
+        return digests.of_value(self.plain())
+
+    @cached_property
+    def rules(self) -> Policy:
+        return Policy.parse(self.policy, "the signed policy")
+
+
+class Signed(Frozen):
+    """A document's exact text, with an SSH signature over it."""
+
+    model_config = ConfigDict(str_strip_whitespace=False)
+
+    text: str
+    signature: str
+
+    @property
+    def sha256(self) -> str:
+        return digests.of_bytes(self.text.encode())
+
+
+class Request(Frozen):
+    format: Literal[1] = 1
+    digest: str
+    previous: str | None  # The digest of the plan that was approved last.
+    pins: dict[str, str]  # Whole digests of large inputs, where a job has hashed them before.
+    follows: str  # The ledger's head, which ties a signature to one project and its history.
+    requester: Person
+    time: AwareDatetime
+
+
+class RequestFile(Frozen):
+    """What an approver needs on a machine without the data."""
+
+    request: Signed
+    covers: Covers
+    previous: Covers | None
+
+
+class Warrant(Frozen):
+    format: Literal[1] = 1
+    digest: str
+    covers: Covers
+    pins: dict[str, str]
+    follows: str
+    request: Signed | None
+    requester: Person
+    approver: Person
+    time: AwareDatetime
+    expires: AwareDatetime
+    meaning: str = MEANING
+    yes: bool  # Signed with --yes, and so perhaps unread.
+
+    @property
+    def self_approved(self) -> bool:
+        asker, signer = self.requester, self.approver
+        return asker.key == signer.key or asker.name.casefold() == signer.name.casefold()
+
+
+class Revocation(Frozen):
+    warrant: str
+    by: Person

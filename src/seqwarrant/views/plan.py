@@ -1,0 +1,91 @@
+"""A plan in words: what a person reads before signing, and what a report says was signed."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from seqwarrant.spec.warrant import Covers, Warrant
+
+_NAMED = 12
+
+
+def _some(names: Iterable[str]) -> str:
+    items = list(names)
+    more = f", and {len(items) - _NAMED:,} more" if items[_NAMED:] else ""
+    return ", ".join(items[:_NAMED]) + more
+
+
+def size(count: float) -> str:
+    for unit in ("bytes", "kB", "MB", "GB"):
+        if count < 999.5:
+            return f"{count:.3g} {unit}"
+        count /= 1000
+    return f"{count:.3g} TB"
+
+
+def _file(covers: Covers, name: str) -> str:
+    bound = covers.inputs[name]
+    return f"{size(bound.size)}, {'sampled ' * bound.sampled}SHA-256 {bound.sha256[:12]}"
+
+
+def _sample(row: dict[str, Any]) -> str:
+    facts = ["reads" if row["reads"] else "VCF", row["sex"], row["platform"]]
+    return f"{row['sample']} ({', '.join(filter(None, facts))})"
+
+
+def _caller(covers: Covers) -> str:
+    call = covers.plan["call"]
+    if call["caller"] == "bcftools":
+        return "bcftools"
+    ways = {
+        "image": "an image",
+        "conda": "a conda environment",
+        "module": f"module {call['module']}",
+    }
+    way = next((words for key, words in ways.items() if call[key]), "PATH")
+    return f"DeepVariant from {way} ({_file(covers, 'deepvariant.program')})"
+
+
+def _model(entry: dict[str, Any]) -> str:
+    named = f" as {entry['name']}" * (entry["name"] != entry["model"])
+    settings = [
+        f"{k} {v}".lower()
+        for k, v in sorted(entry.items())
+        if k not in ("name", "model") and v is not None
+    ]
+    return f"{entry['model']}{named}" + f" ({', '.join(settings)})" * bool(settings)
+
+
+def describe(covers: Covers) -> list[tuple[str, str]]:
+    """Labels and their text."""
+    plan, regions = covers.plan, covers.plan["regions"]
+    if isinstance(regions, str):
+        regions = [f"a BED file ({_file(covers, regions)})"]
+    lines = [
+        ("Purpose", plan["purpose"]),
+        ("Data class", plan["data_class"]),
+        ("Samples", f"{len(covers.samples):,}: {_some(map(_sample, covers.samples))}"),
+        ("Reference", _file(covers, plan["reference"]["fasta"])),
+        ("Genes", _file(covers, plan["reference"]["genes"])),
+        ("Regions", _some(regions or ["the whole reference"])),
+    ]
+    if plan["call"]:
+        lines.append(("Call", _caller(covers)))
+    lines += [
+        ("Annotate", f"{s['name']}: {', '.join(s['fields'])} ({_file(covers, s['vcf'])})")
+        for s in plan["annotate"]
+    ]
+    lines += [("Score", _model(entry)) for entry in plan["score"]]
+    return [*lines, ("Rank by", ", ".join([*plan["rank"]["by"], "position"]))]
+
+
+def signers(warrant: Warrant) -> list[tuple[str, str]]:
+    return [
+        ("Plan digest", warrant.digest),
+        (
+            "Requester",
+            "the approver (self-approval)" if warrant.self_approved else str(warrant.requester),
+        ),
+        ("Approver", str(warrant.approver)),
+        ("Valid until", f"{warrant.expires:%Y-%m-%d %H:%M} UTC"),
+        ("Meaning", warrant.meaning),
+    ]
