@@ -139,3 +139,21 @@ def test_a_cram_is_not_decoded_with_the_reference_that_its_header_names(tmp_path
     files = {"reads": reads, "index": tmp_path / "index", "vcf": tmp_path / "out.vcf.gz"}
     with pytest.raises(UserError, match="another sequence"):
         bcftools(**files, **nothing, reference=wrong, sample="S", shard=0, shards=1)
+
+
+def test_reads_damaged_after_indexing_give_no_partial_calls(tmp_path):
+    contigs = genome(chr1=20_000)
+    files = {
+        "reads": write_reads(tmp_path / "r.bam", contigs),
+        "reference": write_fasta(tmp_path / "ref.fa", contigs),
+    }
+    index(**files, out=tmp_path / "index")
+    with files["reads"].open("r+b") as file:
+        file.seek(files["reads"].stat().st_size // 2)
+        file.write(bytes(200))
+    nothing, vcf = dict.fromkeys(["regions", "par", "sex"]), tmp_path / "out.vcf.gz"
+    with pytest.raises(UserError, match=r"bcftools failed on .*r\.bam"):
+        bcftools(
+            **files, **nothing, index=tmp_path / "index", sample="S", shard=0, shards=1, vcf=vcf
+        )
+    assert not vcf.exists()

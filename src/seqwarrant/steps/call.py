@@ -1,5 +1,6 @@
 """The embedded caller, bcftools, and the joining of any caller's shards."""
 
+import sys
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -101,8 +102,9 @@ def _call(
             catch_stdout=False,
         )
     except (SamtoolsError, OSError) as error:
+        print(error, file=sys.stderr)
         raise UserError(
-            f"bcftools failed on {reads.path} near {regions[0]}: {error}. Check that the file is "
+            f"bcftools failed on {reads.path} near {regions[0]}. Check that the file is "
             "whole, that a CRAM was made with this reference, and that TMPDIR has room."
         ) from None
     return calls
