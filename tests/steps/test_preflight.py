@@ -121,7 +121,7 @@ FAULTY_VCFS = {
     "is truncated": lambda path: truncate(bgzipped(write_vcf(path))).rename(path),
     "truncated or damaged": lambda path: truncate(gzipped(write_vcf(path)), 0.95),
     "may be truncated": lambda path: written(path, write_vcf(path).read_bytes()[:-12]),
-    "has no sample S; it has A, B": lambda path: write_vcf(path, samples=["A", "B"]),
+    "none of them named S": lambda path: write_vcf(path, samples=["A", "B"]),
     "is FASTQ. Align it": lambda path: written(path, FASTQ),
     "`reads` column": lambda path: write_reads(path, CONTIGS),
     "is not a VCF": lambda path: written(path, b""),
@@ -199,7 +199,7 @@ def test_samples_are_still_checked_when_the_reference_is_absent():
 def test_the_column_of_a_shared_vcf_can_be_named():
     vcf = write_vcf(Path("v.vcf"), samples=["A", "B"])
     assert check({"vcf": vcf, "vcf_sample": "B"}).problems == []
-    assert "has no sample C" in check({"vcf": vcf, "vcf_sample": "C"}).problems[0]
+    assert "none of them named C" in check({"vcf": vcf, "vcf_sample": "C"}).problems[0]
 
 
 def test_one_wrong_ref_and_an_empty_vcf_are_only_notes():

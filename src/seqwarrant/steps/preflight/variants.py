@@ -16,6 +16,7 @@ from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Source
 from seqwarrant.spec.regions import Region
 from seqwarrant.spec.sheet import Sample
+from seqwarrant.steps.calls import sample_column
 from seqwarrant.steps.preflight.inspection import Inspection
 from seqwarrant.steps.reads import ALIGN, kind_of, no_shared_contig
 
@@ -36,7 +37,14 @@ def inspect_vcf(
         raise UserError(f"{path} holds reads, not variants. Move it to the sheet's `reads` column.")
     vcf = Vcf(path)
     with collecting(found.problems):
-        _check_column(vcf, sample, found)
+        column = sample_column(vcf, sample.sample, sample.vcf_sample)
+        if column is not None and (name := vcf.samples[column]) not in (
+            sample.sample,
+            sample.vcf_sample,
+        ):
+            found.notes.append(
+                f"{path} names the sample {name!r}. The sheet's {sample.sample} is used."
+            )
     records = _inspect_records(vcf, reference, found)
     if reference is None:
         return
@@ -65,20 +73,6 @@ def inspect_source(
                 f"Choose from: {', '.join(['ID', *alike[:12]])}{', ...' * (len(alike) > 12)}."
             )
     _inspect_records(vcf, reference, found)
-
-
-def _check_column(vcf: Vcf, sample: Sample, found: Inspection) -> None:
-    wanted = sample.vcf_sample or sample.sample
-    if wanted in vcf.samples or not (vcf.samples or sample.vcf_sample):
-        return
-    if sample.vcf_sample or len(vcf.samples) > 1:
-        raise UserError(
-            f"{vcf.path} has no sample {wanted}; it has {', '.join(vcf.samples[:5]) or 'none'}"
-            f"{', ...' * (len(vcf.samples) > 5)}. Name the right one in a `vcf_sample` column."
-        )
-    found.notes.append(
-        f"{vcf.path} names the sample {vcf.samples[0]!r}. The sheet's {sample.sample} is used."
-    )
 
 
 def _is_small(path: Path) -> bool:
