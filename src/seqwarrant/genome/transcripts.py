@@ -86,7 +86,7 @@ class Transcript:
             # start codon that survives in one place is intact. Ties go to the 3' end, as in HGVS.
             changes = [self._change(edit) for edit in self._placements(pos, ref, alt)]
             ordered = reversed(changes) if self._forward else changes
-            terms, protein = max(ordered, key=lambda change: _severity(change[0]))
+            terms, protein = max(ordered, key=_mildness)
         else:
             terms, protein = self._structural(_Edit(min(pos, end - 1), end, ""), alt), None
         named = "&".join(term for term in _SEVERITY if term in terms)
@@ -191,6 +191,11 @@ class Transcript:
             self._oriented(fetch(high, high + 3) if self._forward else fetch(low - 3, low)),
             plain_name(self._chrom) == MITOCHONDRION,
         )
+
+
+def _mildness(change: Change) -> tuple[int, bool]:
+    terms = change[0]
+    return _severity(terms), terms.isdisjoint({"splice_acceptor_variant", "splice_donor_variant"})
 
 
 def _severity(terms: set[str]) -> int:

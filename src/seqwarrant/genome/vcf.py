@@ -151,19 +151,17 @@ class Vcf:
         try:
             frame = pl.read_csv(
                 # With a header, the first record's width does not decide the frame's.
-                "\t".join(names).encode() + b"\n" + block,
+                "\t".join([*names, "surplus\n"]).encode() + block,
                 separator="\t",
                 comment_prefix="#",
                 quote_char='"' if b'"' in block and b'\t"' in block else None,
                 infer_schema=False,
-                columns=sorted({*wanted, names[-1]}, key=names.index),
+                columns=[*sorted({*wanted, names[-1]}, key=names.index), "surplus"],
+                truncate_ragged_lines=True,
                 encoding="utf8-lossy",
             )
         except pl.exceptions.ComputeError:
-            raise UserError(
-                f"{self.path} has a record with more than the {len(names)} columns that its "
-                "#CHROM line names, or with a stray quote. Mend that line."
-            ) from None
+            raise UserError(f"{self.path} has a stray quote in a record. Remove it.") from None
         frame = frame.filter(
             pl.any_horizontal(pl.all().is_not_null()),
             ~pl.col("chrom").str.contains('^("?#|(?i:chrom)$)').fill_null(False),
@@ -175,6 +173,10 @@ class Vcf:
                 pl.any_horizontal(pl.col(needed).fill_null("") == ""),
                 f"lacks some of its {len(names)} tab-separated columns. The file may be truncated: "
                 "copy it again, or mend that line",
+            ),
+            (
+                pl.col("surplus").is_not_null(),
+                f"has more than the {len(names)} columns that #CHROM's line names. Mend that line",
             ),
             (position.fill_null(-1) < 0, "has no whole number as its POS. Mend that line"),
         ):

@@ -62,21 +62,20 @@ def join(
         table = spool(map(joined, contigs), Path(scratch, "joined")).with_row_index("row")
         ranks = _ranks(table, layout)
 
-        def ranked(rows: pl.LazyFrame) -> pl.DataFrame:
-            found = rows.collect()
-            return found.with_columns(rank=ranks[found["row"]]).select(columns["column"].to_list())
+        def ranked(contig: str) -> pl.DataFrame:
+            rows = table.filter(chrom=contig).collect()
+            return rows.with_columns(rank=ranks[rows["row"]]).select(columns["column"].to_list())
 
-        def pages() -> Iterator[pl.DataFrame]:
-            for first in range(0, len(ranks) or 1, _PAGE_ROWS):
-                rows = ranks.is_between(first + 1, first + _PAGE_ROWS).arg_true()
-                yield ranked(table.filter(pl.col("row").is_in(rows.implode()))).sort("rank")
-
-        write_table(pages(), parquet)
-        by_contig = (ranked(table.filter(chrom=contig)) for contig in contigs)
-        _write_sites(by_contig, [field for each in fields for field in each], layout, genome, vcf)
-    saved = pl.scan_parquet(parquet, glob=False)
-    starts = range(0, len(ranks) or 1, _PAGE_ROWS)
-    write_table((saved.slice(start, _PAGE_ROWS).collect() for start in starts), tsv)
+        sourced = [field for each in fields for field in each]
+        _write_sites(map(ranked, contigs), sourced, layout, genome, vcf)
+        # Each contig is sorted, so a page of ranks reads only its own stretch of each.
+        runs = spool((ranked(contig).sort("rank") for contig in contigs), Path(scratch, "runs"))
+        for out in (parquet, tsv):
+            pages = (
+                runs.filter(pl.col("rank").is_between(done + 1, done + _PAGE_ROWS)).collect()
+                for done in range(0, len(ranks) or 1, _PAGE_ROWS)
+            )
+            write_table((page.sort("rank") for page in pages), out)
     write_table([columns], dictionary)
 
 

@@ -1,0 +1,95 @@
+import gzip
+
+import pysam.bcftools
+import pytest
+
+from seqwarrant.genome import text
+from seqwarrant.genome.vcf import Vcf, read_alleles
+from seqwarrant.spec.errors import UserError
+from tests.builders.genome import write_vcf
+
+RECORDS = ["1 9 . G T,C . . DP=3 GT 1/2", "1 5 . A . . . . GT 0/0", "1 3 rs1 CAA CA . . . GT 0/1"]
+ALLELES = [(0, 1, "1", 9, "G", "T"), (0, 2, "1", 9, "G", "C"), (2, 1, "1", 3, "CA", "C")]
+
+
+@pytest.fixture
+def clean(tmp_path):
+    options = {"samples": ["007"], "info": ["DP 1 Integer"], "contigs": {"1": 99}}
+    return write_vcf(tmp_path / "clean.vcf", RECORDS, **options)
+
+
+def alleles(path):
+    return read_alleles(path, None).drop("end", "problem").rows()
+
+
+def through_a_spreadsheet(content):
+    rows = [line.split("\t") for line in content.decode().splitlines()]
+    quoted = (
+        ['"' + cell.replace('"', '""') + '"' if "," in cell else cell for cell in row]
+        for row in rows
+    )
+    return "".join("\t".join(row + [""] * (11 - len(row))) + "\r\n" for row in quoted).encode()
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        gzip.compress,
+        through_a_spreadsheet,
+        lambda content: b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n"),
+        lambda content: content.replace(b"\n", b"\n\n"),
+        lambda content: content.rstrip(),
+        lambda content: content.replace(b"About", b"Caf\xe9"),
+        lambda content: content[content.index(b"#CHROM") :],
+    ],
+)
+def test_a_file_as_people_save_it_reads_the_same(clean, saved):
+    clean.write_bytes(saved(clean.read_bytes()))
+    assert alleles(clean) == ALLELES
+    assert Vcf(clean).samples == ["007"]
+
+
+@pytest.mark.parametrize("kind", "bu")
+def test_bcf_is_told_by_its_content(clean, tmp_path, kind):
+    pysam.bcftools.view("-O", kind, "-o", str(tmp_path / "x"), str(clean), catch_stdout=False)
+    assert alleles(tmp_path / "x") == ALLELES
+
+
+def test_records_are_numbered_across_blocks(clean, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 10)
+    assert alleles(clean) == ALLELES
+
+
+def test_a_symbolic_allele_ends_where_info_says_even_undeclared(tmp_path):
+    records = [
+        "1 5 . A <DEL> . . CIEND=1;END=50",
+        "1 5 . A <DEL>,<INS> . . SVLEN=-9,70",
+        "1 5 . A *",
+    ]
+    found = read_alleles(write_vcf(tmp_path / "v.vcf", records), None)
+    assert found["end"].to_list() == [50, 14, 5, 5]
+
+
+@pytest.mark.parametrize(
+    ("damaged", "message"),
+    [
+        (lambda content: content[:-12], "truncated"),
+        (lambda content: gzip.compress(content)[:-10], "truncated"),
+        (lambda content: content.replace(b"\t9\t", b"\t9e0\t"), "no whole number"),
+        (lambda content: content.replace(b"1/2\n", b"1/2"), "more than the 10 columns"),
+        (lambda content: content.replace(b"\t", b" "), "separated by tabs"),
+        (lambda content: content.decode().encode("utf-16"), "UTF-16"),
+        (lambda content: b"", "not a VCF"),
+    ],
+)
+def test_a_damaged_file_is_refused_by_name(clean, damaged, message):
+    clean.write_bytes(damaged(clean.read_bytes()))
+    with pytest.raises(UserError, match=rf"clean\.vcf.*{message}"):
+        alleles(clean)
+
+
+def test_bgzip_cut_between_blocks_is_refused(tmp_path):
+    path = write_vcf(tmp_path / "v.vcf.gz", ["1 5 . A T"])
+    path.write_bytes(path.read_bytes()[:-28])
+    with pytest.raises(UserError, match="truncated"):
+        Vcf(path)

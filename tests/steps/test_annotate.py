@@ -1,0 +1,156 @@
+import subprocess
+import sys
+
+import polars as pl
+import pysam
+import pysam.bcftools
+import pytest
+
+from seqwarrant.genome import text
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.plan import Source
+from seqwarrant.steps import store
+from seqwarrant.steps.annotate import annotate
+from tests.builders.genome import transcript_lines, write_fasta, write_gtf, write_vcf
+
+#        12345678901234567890
+BASES = "ATGTCAAAAGTCGATCGATC"
+INFO = ["AF A Float", "AD R Integer", "AN 1 Integer", "DB 0 Flag", "NOTE . String"]
+SITES = [
+    "1 10 rs1;rs2 G A,T . . AF=0.1,0.2;AD=5,6,7;AN=10;DB;NOTE=a,b",
+    "1 8 rs3 AAG AG . . MAX_AF=1;AF=1e-05",
+    "1 10 rs4 G A . . AF=0.9",
+    "1 12 . C T . . AF=.",
+]
+
+
+@pytest.fixture(autouse=True)
+def stores(tmp_path, monkeypatch):
+    monkeypatch.setenv("SEQWARRANT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "home" / "stores"
+
+
+@pytest.fixture
+def reference(tmp_path):
+    return write_fasta(tmp_path / "r.fa", {"chr1": BASES})
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(records, out="o.parquet", fields="AF", sites=SITES, **options):
+        variants = write_vcf(
+            tmp_path / "in.vcf", records, info=["k_AF 1 String"], contigs={"chr1": 20}
+        )
+        sites = write_vcf(tmp_path / "sites.vcf.gz", sites, info=INFO)
+        source = Source(name="k", vcf=str(sites), fields=fields.split(","))
+        annotate(variants=variants, out=tmp_path / out, sources=[source], **options)
+        if out.endswith(".parquet"):
+            return pl.read_parquet(tmp_path / out).drop("chrom", "end").rows()
+        lines = (tmp_path / out).read_text().splitlines()
+        return [line.split("\t")[-1] for line in lines if not line.startswith("#")]
+
+    return run
+
+
+@pytest.mark.parametrize("part_rows", [1, 100])
+def test_values_follow_their_allele_and_absence_is_not_zero(run, reference, monkeypatch, part_rows):
+    monkeypatch.setattr(store, "_PART_ROWS", part_rows)
+    monkeypatch.setattr(text, "BLOCK_BYTES", part_rows)
+    records = ["chr1 10 . G T,C,A", "chr1 5 . CA C", "chr1 12 . C T"]
+    assert run(records, fields="ID,AF,AD,AN,DB,NOTE", reference=reference) == [
+        (10, "G", "T", "rs1;rs2", 0.2, "5,7", 10, True, "a,b"),
+        (10, "G", "C", None, None, None, None, None, None),
+        (10, "G", "A", "rs1;rs2", 0.1, "5,6", 10, True, "a,b"),
+        (5, "CA", "C", "rs3", 1e-05, None, None, False, None),
+        (12, "C", "T", None, None, None, None, False, None),
+    ]
+
+
+def test_a_vcf_keeps_its_records_and_gains_a_value_for_each_alt(run):
+    records = ["chr1 10 . G T,C,A . . k_AF=old;X=1", "chr1 1 . A . . . k_AF=old", "chr1 10 . gt at"]
+    assert run(records, "o.vcf", "AF,AD,DB,ID") == [
+        "X=1;k_AF=0.2,.,0.1;k_AD=5,7,.,6;k_DB;k_ID=rs1%3Brs2,.,rs1%3Brs2",
+        ".",
+        "k_AF=0.1;k_AD=5,6;k_DB;k_ID=rs1%3Brs2",
+    ]
+
+
+def test_a_vcf_with_no_records_stays_valid(run, tmp_path):
+    assert run([], "o.vcf", "AF,AD,DB", sites=[]) == run([]) == []
+    with pysam.VariantFile(tmp_path / "o.vcf") as file:
+        assert file.header.info["k_AF"].type == "Float"
+
+
+def test_a_value_of_another_type_than_declared_is_kept_as_text(run):
+    assert run(["chr1 1 . A T"], sites=["1 1 . A T . . AF=rare"]) == [(1, "A", "T", "rare")]
+
+
+@pytest.mark.parametrize(("note", "cell"), [("=1+1", "'=1+1"), ("@x", "'@x"), ("-3.5", "-3.5")])
+def test_a_source_s_text_is_no_formula_in_a_tsv(run, note, cell):
+    sites = [f"1 1 . A T . . NOTE={note}"]
+    assert run(["chr1 1 . A T"], "o.tsv", "NOTE", sites) == ["k_NOTE", cell]
+
+
+def test_a_store_is_built_once_and_again_when_the_source_changes(run, stores):
+    run(["chr1 10 . G T"], fields="AF,AN")
+    assert run(["chr1 10 . G T"]) == [(10, "G", "T", 0.2)]
+    assert len(list(stores.glob("*/*"))) == 1
+    assert run(["chr1 10 . G T"], sites=["1 10 . G T . . AF=0.5"]) == [(10, "G", "T", 0.5)]
+
+
+def test_the_store_goes_to_the_project_when_home_cannot_hold_it(run, tmp_path):
+    (tmp_path / "home").touch()
+    assert run(["chr1 10 . G T"], store=tmp_path / "spare") == [(10, "G", "T", 0.2)]
+    assert len(list((tmp_path / "spare").glob("*/*/manifest.json"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("record", "options", "message"),
+    [
+        ("chr1 1 . A T", {"fields": "af"}, "declares no INFO field af. Choose from: AF"),
+        (
+            "chr1 1 . A T",
+            {"sites": ["1 1 . C T", "1 2 . C A"]},
+            "sites.vcf.gz gives REF C at chr1:1",
+        ),
+        ("chr1 1 . A T", {"sites": ["2L 1 . C T"]}, "no record on a contig"),
+        ("chr1 1 . C T", {}, "in.vcf gives REF C"),
+        ("chr1 1 . A T", {"out": "in.vcf"}, "also an input"),
+        ("chr1 1 . A T", {"out": "o.txt"}, "end the output's name"),
+    ],
+)
+def test_a_fault_is_named_and_leaves_no_output(run, reference, tmp_path, record, options, message):
+    with pytest.raises(UserError, match=message):
+        run([record], reference=reference, **options)
+    assert not list(tmp_path.glob("*o.*")) + list(tmp_path.glob("home/stores/*/.*"))
+
+
+def test_the_command_adds_fields_and_consequences(tmp_path, reference):
+    write_vcf(tmp_path / "my calls.vcf", ["chr1 10 . G T,A"], contigs={"chr1": 20})
+    write_vcf(tmp_path / "a:b.vcf", SITES, info=INFO)
+    write_gtf(tmp_path / "g.gtf", transcript_lines("G", "1", "+", [(1, 18)], [(1, 18)]))
+    options = ["-I", "my calls.vcf", "-O", "o.vcf.gz", "--source", "k=a:b.vcf:AF", "-A", "g.gtf"]
+    command = [sys.executable, "-m", "seqwarrant", "annotate", *options, "-R", reference]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    with pysam.VariantFile(tmp_path / "o.vcf.gz") as file:
+        info = next(file).info
+        assert info["k_AF"] == pytest.approx((0.2, 0.1))
+        assert info["CONSEQUENCE"][0] == "T|G|id_G|G.t|missense_variant|moderate|V4F"
+
+
+def test_real_frequencies_equal_those_of_bcftools(data, tmp_path):
+    folder = data / "hg002-grch38"
+    fasta, out = folder / "ref.fa.gz", tmp_path / "o.parquet"
+    calls, sites, theirs = (str(tmp_path / name) for name in ("c.vcf.gz", "s.vcf.gz", "t.vcf"))
+    for name, normal in (("HG002.vcf.gz", calls), ("population.vcf.gz", sites)):
+        options = ["-m-any", "-f", str(fasta), "-Oz", "-W", "-o", normal, str(folder / name)]
+        pysam.bcftools.norm(*options, catch_stdout=False)
+    pysam.bcftools.annotate("-a", sites, "-c", "AF", "-o", theirs, calls, catch_stdout=False)
+    with pysam.VariantFile(theirs) as file:
+        expected = {(each.pos, *each.alleles): each.info.get("AF", [None])[0] for each in file}
+    source = Source(name="k", vcf=str(folder / "population.vcf.gz"), fields=["AF"])
+    annotate(variants=folder / "HG002.vcf.gz", out=out, sources=[source], reference=fasta)
+    found = pl.read_parquet(out).select("pos", "ref", "alt", "k_AF")
+    assert {row[:3]: row[3] for row in found.rows()} == pytest.approx(expected)
+    assert found["k_AF"].count() == 3498
