@@ -4,12 +4,7 @@ rule consequences:
         reference=rules.reference.output,
         genes=GENES,
     output:
-        report(
-            "results/annotations/consequences.parquet",
-            caption="../workflow/report/consequences.rst",
-            category="Database annotation",
-            labels={"source": "gene models"},
-        ),
+        "results/annotations/consequences.parquet",
     log:
         "logs/consequences.log",
     group:
@@ -20,8 +15,8 @@ rule consequences:
         mem_mb=plan.memory(4000),
         runtime=plan.minutes(60),
     shell:
-        "{SEQWARRANT} step steps.consequences.consequences --alleles {input.alleles}"
-        " --reference {REFERENCE} --genes {input.genes} --out {output} 2>&1 | tee {log}"
+        "seqwarrant step steps.consequences.consequences --alleles {input.alleles}"
+        " --reference {input.reference[0]} --genes {input.genes} --out {output} 2>&1 | tee {log}"
 
 
 rule annotate:
@@ -30,12 +25,7 @@ rule annotate:
         reference=rules.reference.output,
         vcf=lambda w: plan.input(plan.sources[w.source].vcf),
     output:
-        report(
-            "results/annotations/sources/{source}.parquet",
-            caption="../workflow/report/source.rst",
-            category="Database annotation",
-            labels={"source": "{source}"},
-        ),
+        "results/annotations/sources/{source}.parquet",
     log:
         "logs/annotate/{source}.log",
     wildcard_constraints:
@@ -49,6 +39,6 @@ rule annotate:
     params:
         fields=lambda w: plan.fields(w.source),
     shell:
-        "{SEQWARRANT} annotate -I {input.alleles} -O {output} -R {REFERENCE} --store work/stores"
+        "seqwarrant annotate -I {input.alleles} -O {output} -R {input.reference[0]} --store work/stores"
         " --source {wildcards.source}={input.vcf}:{params.fields} --threads {threads}"
         " 2>&1 | tee {log}"

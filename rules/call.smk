@@ -25,7 +25,7 @@ rule import_vcf:
     params:
         column=lambda w: plan.samples[w.sample].vcf_sample or "",
     shell:
-        "{SEQWARRANT} step steps.calls.import_vcf --vcf {input.vcf} --reference {REFERENCE}"
+        "seqwarrant step steps.calls.import_vcf --vcf {input.vcf} --reference {input.reference[0]}"
         " --regions {input.regions} --sample {wildcards.sample} --vcf-sample={params.column:q}"
         " --out {output.vcf} 2>&1 | tee {log}"
 
@@ -45,7 +45,7 @@ rule index_reads:
         mem_mb=plan.memory(2000),
         runtime=plan.minutes(120),
     shell:
-        "{SEQWARRANT} step steps.reads.index --reads {input.reads} --reference {REFERENCE}"
+        "seqwarrant step steps.reads.index --reads {input.reads} --reference {input.reference[0]}"
         " --out {output} --threads {threads} 2>&1 | tee {log}"
 
 
@@ -69,12 +69,13 @@ rule bcftools:
         runtime=plan.minutes(180),
     params:
         sex=lambda w: plan.samples[w.sample].sex or "",
+        platform=lambda w: plan.samples[w.sample].platform or "",
         shards=len(CALL_SHARDS),
     shell:
-        "{SEQWARRANT} step steps.call.bcftools --reads {input.reads} --index {input.index}"
-        " --reference {REFERENCE} --regions {input.regions} --par {input.par}"
-        " --sample {wildcards.sample} --sex {params.sex} --shard {wildcards.shard}"
-        " --shards {params.shards} --vcf {output} 2>&1 | tee {log}"
+        "seqwarrant step steps.call.bcftools --reads {input.reads} --index {input.index}"
+        " --reference {input.reference[0]} --regions {input.regions} --par {input.par}"
+        " --sample {wildcards.sample} --sex {params.sex} --platform {params.platform}"
+        " --shard {wildcards.shard} --shards {params.shards} --vcf {output} 2>&1 | tee {log}"
 
 
 rule deepvariant:
@@ -107,8 +108,8 @@ rule deepvariant:
         conda=PROGRAM if plan.call.conda else "",
         module=plan.call.module or "",
     shell:
-        "{SEQWARRANT} step steps.deepvariant.call --reads {input.reads} --index {input.index}"
-        " --reference {REFERENCE} --regions {input.regions} --par {input.par}"
+        "seqwarrant step steps.deepvariant.call --reads {input.reads} --index {input.index}"
+        " --reference {input.reference[0]} --regions {input.regions} --par {input.par}"
         " --sample {wildcards.sample} --sex {params.sex} --platform {params.platform}"
         " --shard {wildcards.shard} --shards {params.shards} --image {params.image}"
         " --conda {params.conda} --module {params.module:q} --gpus {resources.gpu}"
@@ -134,7 +135,7 @@ rule gather_calls:
         mem_mb=plan.memory(2000),
         runtime=plan.minutes(30),
     shell:
-        "{SEQWARRANT} step steps.call.gather --shards {input.shards} --reference {REFERENCE}"
+        "seqwarrant step steps.call.gather --shards {input.shards} --reference {input.reference[0]}"
         " --out {output.vcf} 2>&1 | tee {log}"
 
 

@@ -8,12 +8,7 @@ rule genotypes:
         regions=REGIONS,
     output:
         genotypes="work/genotypes/{sample}.parquet",
-        counts=report(
-            "results/calls/{sample}.counts.json",
-            caption="../workflow/report/counts.rst",
-            category="Observed calls",
-            labels={"sample": "{sample}"},
-        ),
+        counts="results/calls/{sample}.counts.json",
     log:
         "logs/genotypes/{sample}.log",
     group:
@@ -24,7 +19,7 @@ rule genotypes:
         mem_mb=plan.memory(2500),
         runtime=plan.minutes(20),
     shell:
-        "{SEQWARRANT} step steps.genotypes.genotypes --calls {input.calls} --reference {REFERENCE}"
+        "seqwarrant step steps.genotypes.genotypes --calls {input.calls} --reference {input.reference[0]}"
         " --regions {input.regions} --sample {wildcards.sample} --out {output.genotypes}"
         " --counts {output.counts} 2>&1 | tee {log}"
 
@@ -46,5 +41,5 @@ rule merge:
         mem_mb=plan.memory(8000),
         runtime=plan.minutes(60),
     shell:
-        "{SEQWARRANT} step steps.merge.merge --samples {input.samples} --reference {REFERENCE}"
+        "seqwarrant step steps.merge.merge --samples {input.samples} --reference {input.reference[0]}"
         " --alleles {output.alleles} --genotypes {output.genotypes} 2>&1 | tee {log}"

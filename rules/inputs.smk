@@ -25,7 +25,7 @@ rule pin:
         mem_mb=plan.memory(1000),
         runtime=plan.minutes(120),
     shell:
-        "{SEQWARRANT} step governance.inputs.pin --file {input} --out {output.link}"
+        "seqwarrant step governance.inputs.pin --file {input} --out {output.link}"
         " --measured {output.measured} 2>&1 | tee {log}"
 
 
@@ -45,7 +45,7 @@ rule reference:
         mem_mb=plan.memory(2000),
         runtime=plan.minutes(20),
     shell:
-        "{SEQWARRANT} step steps.prepare.reference --fasta {input} --out {output.fasta}"
+        "seqwarrant step steps.prepare.reference --fasta {input} --out {output.fasta}"
         " 2>&1 | tee {log}"
 
 
@@ -65,5 +65,5 @@ rule genes:
         mem_mb=plan.memory(4000),
         runtime=plan.minutes(10),
     shell:
-        "{SEQWARRANT} step steps.prepare.genes --genes {input.genes} --reference {REFERENCE}"
+        "seqwarrant step steps.prepare.genes --genes {input.genes} --reference {input.reference[0]}"
         " --out {output} 2>&1 | tee {log}"

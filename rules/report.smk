@@ -1,3 +1,21 @@
+# `snakemake --report` embeds what it lists, so it gets these small pages and never a table.
+SECTIONS = {
+    "top": ("Overview", "Top variants"),
+    "dictionary": ("Overview", "Data dictionary"),
+    "counts": ("Observed calls", "Calls for each sample"),
+    "consequences": ("Database annotation", "Consequences"),
+    "sources": ("Database annotation", "Sources"),
+    "predictions": ("Raw model output", "Behind the highest scores"),
+    "scores": ("Derived scores", "Scores and thresholds"),
+}
+
+
+def page(path, name, category, label):
+    return report(
+        path, caption=f"../workflow/report/{name}.rst", category=category, labels={"view": label}
+    )
+
+
 rule join:
     input:
         alleles=ALLELES,
@@ -10,12 +28,7 @@ rule join:
         parquet="results/variants.parquet",
         vcf="results/variants.vcf.gz",
         index="results/variants.vcf.gz.tbi",
-        dictionary=report(
-            "results/dictionary.tsv",
-            caption="../workflow/report/dictionary.rst",
-            category="Overview",
-            labels={"view": "data dictionary"},
-        ),
+        dictionary="results/dictionary.tsv",
     log:
         "logs/join.log",
     group:
@@ -28,7 +41,7 @@ rule join:
     params:
         layout=plan.layout,
     shell:
-        "{SEQWARRANT} step steps.join.join --alleles {input.alleles} --reference {REFERENCE}"
+        "seqwarrant step steps.join.join --alleles {input.alleles} --reference {input.reference[0]}"
         " --consequences {input.consequences} --annotations {input.annotations}"
         " --scores {input.scores} --layout {params.layout:q} --parquet {output.parquet}"
         " --tsv {output.tsv} --vcf {output.vcf} --dictionary {output.dictionary} 2>&1 | tee {log}"
@@ -39,13 +52,10 @@ rule summary:
         variants=rules.join.output.parquet,
         dictionary=rules.join.output.dictionary,
         counts=expand(rules.genotypes.output.counts, sample=plan.samples),
+        predictions=expand(rules.score.output.predictions, score=plan.scores, shard=SCORE_SHARDS),
     output:
-        report(
-            "results/summary.html",
-            caption="../workflow/report/summary.rst",
-            category="Overview",
-            labels={"view": "summary"},
-        ),
+        summary=page("results/summary.html", "summary", "Overview", "Summary"),
+        sections=[page(f"results/report/{n}.html", n, *place) for n, place in SECTIONS.items()],
     log:
         "logs/summary.log",
     group:
@@ -58,6 +68,6 @@ rule summary:
     params:
         warrant=plan.warrant_file,
     shell:
-        "{SEQWARRANT} step views.summary.summary --variants {input.variants} --counts {input.counts}"
-        " --dictionary {input.dictionary} --warrant {params.warrant} --out {output}"
-        " 2>&1 | tee {log}"
+        "seqwarrant step views.summary.summary --variants {input.variants} --counts {input.counts}"
+        " --dictionary {input.dictionary} --warrant {params.warrant} --out {output.summary}"
+        " --predictions {input.predictions} --sections {output.sections} 2>&1 | tee {log}"

@@ -24,7 +24,7 @@ rule split_alleles:
         model=lambda w: plan.scores[w.score].model,
         parameters=lambda w: plan.parameters(w.score),
     shell:
-        "{SEQWARRANT} step steps.shards.split --alleles {input.alleles} --genes {input.genes}"
+        "seqwarrant step steps.shards.split --alleles {input.alleles} --genes {input.genes}"
         " --model {params.model} --parameters {params.parameters:q} --shards {output}"
         " 2>&1 | tee {log}"
 
@@ -51,8 +51,8 @@ rule score:
         parameters=lambda w: plan.parameters(w.score),
         adapter=lambda w: plan.adapter_digest(w.score),
     shell:
-        "{SEQWARRANT} score --model {params.model} -I {input.alleles} -O {output.scores}"
-        " -R {REFERENCE} -A {input.genes} --parameters {params.parameters:q}"
+        "seqwarrant score --model {params.model} -I {input.alleles} -O {output.scores}"
+        " -R {input.reference[0]} -A {input.genes} --parameters {params.parameters:q}"
         " --weights {input.weights} --predictions {output.predictions} --threads {threads}"
         " 2>&1 | tee {log}"
 
@@ -62,12 +62,7 @@ rule gather_scores:
         alleles=ALLELES,
         scores=expand("work/scores/{{score}}/{shard}.scores.parquet", shard=SCORE_SHARDS),
     output:
-        report(
-            "results/scores/{score}.parquet",
-            caption="../workflow/report/scores.rst",
-            category="Derived scores",
-            labels={"model": "{score}"},
-        ),
+        "results/scores/{score}.parquet",
     log:
         "logs/gather_scores/{score}.log",
     group:
@@ -78,5 +73,5 @@ rule gather_scores:
         mem_mb=plan.memory(4000),
         runtime=plan.minutes(20),
     shell:
-        "{SEQWARRANT} step steps.shards.gather --alleles {input.alleles} --scores {input.scores}"
+        "seqwarrant step steps.shards.gather --alleles {input.alleles} --scores {input.scores}"
         " --out {output} 2>&1 | tee {log}"

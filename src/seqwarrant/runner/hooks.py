@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-import snakemake.workflow
+import snakemake.api  # It imports snakemake.workflow, which cannot be imported first.
 from snakemake.exceptions import MissingInputException, MissingRuleException
 from snakemake.jobs import Job as SnakemakeJob
 from snakemake.settings.types import RerunTrigger

@@ -22,7 +22,7 @@ class Job:
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     log: str
-    template: str  # The command with its blanks, so free of threads and of where we are installed.
+    template: str  # The command with its blanks, so that threads are no part of it.
     params: dict[str, Any]
     environment: dict[str, str]
 
@@ -48,10 +48,12 @@ class Job:
         )
 
 
-def launcher(conda: bool) -> str:
-    """The command that runs this very copy of seqwarrant, in whatever environment the job has."""
+def shell_prefix(conda: bool) -> str:
+    """Makes `seqwarrant` in a rule mean this very copy, in whatever environment the job has."""
     python = ["python", "-I"] if conda else [sys.executable, "-P"]
-    return shlex.join([*python, str(PACKAGE / "__main__.py")])
+    command = shlex.join([*python, str(PACKAGE / "__main__.py")])
+    prefix = f'set -euo pipefail; seqwarrant() {{ {command} "$@"; }}; '
+    return prefix.replace("{", "{{").replace("}", "}}")  # Snakemake formats it.
 
 
 @cache

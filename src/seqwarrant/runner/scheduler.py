@@ -7,7 +7,6 @@ from snakemake.scheduling.job_scheduler import JobScheduler
 
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.runner import dag
-from seqwarrant.runner.jobs import launcher
 from seqwarrant.runner.recorder import Recorder, Submission
 
 
@@ -41,19 +40,12 @@ class GatedScheduler(JobScheduler):  # type: ignore[misc]
         self._open_jobs.release()
 
     def run(self, jobs: list[Any], executor: Any = None) -> None:
-        program = launcher(dag.uses_conda(self.workflow))
+        submissions = [
+            Submission(self._planned[job], job.shellcmd, job.attempt, dag.resources(job))
+            for job in self._steps(*jobs)
+        ]
         try:
-            self._recorder.submit(
-                [
-                    Submission(
-                        self._planned[job],
-                        job.shellcmd.replace(program, "seqwarrant"),
-                        job.attempt,
-                        dag.resources(job),
-                    )
-                    for job in self._steps(*jobs)
-                ]
-            )
+            self._recorder.submit(submissions)
         except Refusal as refusal:
             self.running.difference_update(jobs)
             self._stop(refusal)

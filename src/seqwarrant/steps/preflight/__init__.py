@@ -8,8 +8,8 @@ import polars as pl
 
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
-from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError, collecting
+from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.regions import Region, merged
 from seqwarrant.spec.sheet import Sample
@@ -18,15 +18,6 @@ from seqwarrant.steps.preflight.alignments import inspect_reads
 from seqwarrant.steps.preflight.inspection import Inspection
 from seqwarrant.steps.preflight.variants import inspect_source, inspect_vcf
 from seqwarrant.steps.reads import quietly
-
-
-class Findings(Frozen):
-    problems: list[str]
-    notes: list[str]  # For the person: they may name files.
-    renamed: dict[str, dict[str, str]]  # By sample or source: its contigs to the reference's.
-    bases: int  # Of the reference, in the regions.
-    records: dict[str, int]  # By sample: variants in the regions, estimated for large files.
-    genic: float  # The share of the regions that is inside genes.
 
 
 def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -> Findings:
