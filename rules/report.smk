@@ -10,12 +10,6 @@ SECTIONS = {
 }
 
 
-def page(path, name, category, label):
-    return report(
-        path, caption=f"../workflow/report/{name}.rst", category=category, labels={"view": label}
-    )
-
-
 rule join:
     input:
         alleles=ALLELES,
@@ -54,8 +48,21 @@ rule summary:
         counts=expand(rules.genotypes.output.counts, sample=plan.samples),
         predictions=expand(rules.score.output.predictions, score=plan.scores, shard=SCORE_SHARDS),
     output:
-        summary=page("results/summary.html", "summary", "Overview", "Summary"),
-        sections=[page(f"results/report/{n}.html", n, *place) for n, place in SECTIONS.items()],
+        summary=report(
+            "results/summary.html",
+            caption="../workflow/report/summary.rst",
+            category="Overview",
+            labels={"view": "Summary"},
+        ),
+        sections=[
+            report(
+                f"results/report/{name}.html",
+                caption=f"../workflow/report/{name}.rst",
+                category=category,
+                labels={"view": label},
+            )
+            for name, (category, label) in SECTIONS.items()
+        ],
     log:
         "logs/summary.log",
     group:

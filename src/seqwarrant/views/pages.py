@@ -1,0 +1,41 @@
+"""Self-contained HTML pages, from the templates beside this file."""
+
+from datetime import UTC
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from seqwarrant.storage.atomic import write_bytes
+
+
+def _number(value: float) -> str:
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.4g}"
+
+
+def _score(value: float) -> str:
+    """Cut and not rounded, so that a score just under a threshold never reads as reaching it."""
+    return "<0.001" if 0 < value < 0.001 else f"{int(round(value * 1000, 3)) / 1000:.3f}"
+
+
+def _plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {
+    "number": _number,
+    "plural": _plural,
+    "score": _score,
+    "utc": lambda time: f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
+    "words": lambda term: term.replace("_", " ").replace("&", ", "),
+}
+
+
+def write_page(out: Path, template: str, **values: object) -> None:
+    write_bytes(out, _TEMPLATES.get_template(template).render(values).encode())

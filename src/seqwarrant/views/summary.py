@@ -1,0 +1,160 @@
+"""results/summary.html, and its sections as pages for `snakemake --report`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.registry.cards import model_card
+from seqwarrant.spec.cards import ModelCard
+from seqwarrant.spec.documents import read_json
+from seqwarrant.spec.plan import Plan, Score, Source
+from seqwarrant.spec.warrant import Warrant
+from seqwarrant.steps.counts import Counts
+from seqwarrant.views import figures, tallies
+from seqwarrant.views.pages import write_page
+from seqwarrant.views.plan import describe, signers
+from seqwarrant.views.plots import Plot
+
+TOP_ROWS = 50
+EXAMPLES = 5
+SAMPLES_WORTH_A_PLOT = 8
+
+Example = tuple[dict[str, Any], list[Plot]]
+
+
+class _Model(NamedTuple):
+    name: str
+    column: str
+    card: ModelCard
+    threshold: float | None
+    scored: int
+    reaching: int
+    unscored: list[tuple[str, int]]
+    plots: list[Plot]
+    examples: list[Example]
+
+
+class _Source(NamedTuple):
+    name: str
+    alleles: int
+    fields: dict[str, int]
+
+
+def summary(
+    *,
+    variants: Path,
+    dictionary: Path,
+    counts: list[Path],
+    warrant: Path,
+    out: Path,
+    predictions: list[Path] = [],  # noqa: B006
+    sections: list[Path] = [],  # noqa: B006
+) -> None:
+    """Each of `predictions` lies in a folder named after its score.
+
+    Each of `sections` is written as a page of its own, from the template of the same name.
+    """
+    signed = Warrant.parse(read_json(warrant), str(warrant))
+    plan = Plan.parse(signed.covers.plan, str(warrant))
+    table = pl.scan_parquet(variants, glob=False)
+    samples = [Counts.parse(read_json(path), str(path)) for path in counts]
+    left_out = sum((Counter(sample.left_out) for sample in samples), Counter[str]())
+    columns = pl.read_csv(dictionary, separator="\t", infer_schema=False, glob=False)
+    frequencies = _frequencies(plan)
+    values = {
+        "warrant": signed,
+        "signers": signers(signed),
+        "described": describe(signed.covers),
+        "plan": plan,
+        "frequencies": frequencies,
+        "columns": {entry["column"]: entry for entry in columns.iter_rows(named=True)},
+        "samples": samples,
+        "sample_plots": _sample_plots(samples),
+        "left_out": dict(left_out.most_common()),
+        "rows": table.select(pl.len()).collect().item(),
+        "top": table.head(TOP_ROWS).collect().to_dicts(),
+        "distinct": tallies.alleles(table),
+        "genic": tallies.alleles(table, pl.col("gene_id").is_not_null()),
+        "flagged": tallies.alleles(table, pl.col("flagged")),
+        "consequences": tallies.consequences(table),
+        "sources": [_source(table, source) for source in plan.annotate],
+        "models": [_model(table, plan, entry, predictions) for entry in plan.score],
+    }
+    write_page(out, "summary.html", **values)
+    for page in sections:
+        write_page(page, "section.html", section=page.stem, **values)
+
+
+def _frequencies(plan: Plan) -> Sequence[str]:
+    default = [f"{source.name}_AF" for source in plan.annotate if "AF" in source.fields]
+    return default if plan.rank.frequencies is None else plan.rank.frequencies
+
+
+def _sample_plots(samples: Sequence[Counts]) -> list[Plot]:
+    """The two ratios in which a contaminated or badly called sample stands out from a cohort."""
+    ratios = {
+        "Ti/Tv": {
+            s.sample: (s.carried, s.transitions / s.transversions)
+            for s in samples
+            if s.transversions
+        },
+        "heterozygous / homozygous": {
+            s.sample: (s.carried, s.heterozygous / s.homozygous) for s in samples if s.homozygous
+        },
+    }
+    return [
+        figures.scatter(f"Each sample's {name}", "alleles carried", name, points)
+        for name, points in ratios.items()
+        if len(points) >= SAMPLES_WORTH_A_PLOT
+    ]
+
+
+def _source(table: pl.LazyFrame, source: Source) -> _Source:
+    fields = {
+        field: tallies.with_a_value(table, [column])
+        for field, column in zip(source.fields, source.columns, strict=True)
+    }
+    return _Source(source.name, tallies.with_a_value(table, source.columns), fields)
+
+
+def _model(table: pl.LazyFrame, plan: Plan, entry: Score, predictions: Sequence[Path]) -> _Model:
+    name, card, frequencies = entry.name, model_card(entry.model), _frequencies(plan)
+    column, threshold = f"{name}_score", plan.rank.thresholds.get(name, card.threshold)
+    scored = tallies.scored(table, name, tallies.highest(table, frequencies))
+    plots = []
+    if len(scored):
+        plots.append(figures.score_histogram(name, scored, threshold))
+        if frequencies:
+            plots.append(figures.score_by_frequency(name, scored, threshold))
+    raw = [path for path in predictions if path.parent.name == name]
+    return _Model(
+        name=name,
+        column=column,
+        card=card,
+        threshold=threshold,
+        scored=len(scored),
+        reaching=0 if threshold is None else int((scored["score"] >= threshold).sum()),
+        unscored=tallies.unscored(table, name, scored),
+        plots=plots,
+        examples=list(_examples(table, column, raw)) if raw else [],
+    )
+
+
+def _examples(table: pl.LazyFrame, column: str, raw: list[Path]) -> Iterator[Example]:
+    """The saved predictions behind the highest scores."""
+    scores = table.select("rank", *ALLELE, "gene_id", score=column).drop_nulls("score")
+    order = [pl.col("score"), -pl.col("rank")]
+    highest = scores.top_k(EXAMPLES, by=order).collect(engine="streaming")
+    for row in highest.sort(order, descending=True).iter_rows(named=True):
+        saved = pl.scan_parquet(raw, glob=False).filter(**{key: row[key] for key in ALLELE})
+        found = saved.collect(engine="streaming")
+        own = found.filter(pl.col("gene_id").eq_missing(row["gene_id"]))
+        for prediction in (
+            own if len(own) else found.filter(pl.col("gene_id").is_null())
+        ).to_dicts():
+            if plots := list(figures.tracks(prediction)):
+                yield prediction | {"score": row["score"]}, plots
