@@ -149,12 +149,13 @@ def test_neighbours_and_chunks_do_not_change_a_score(score, monkeypatch):
     np.testing.assert_allclose(together["value"], apart["value"], atol=1e-5)
 
 
-def test_two_spellings_get_one_score_and_keep_their_own_alt(score):
+def test_two_spellings_get_one_score_with_their_own_alt_and_offsets_from_their_own_pos(score):
     rows = [("chr1", 1500, "CA", "C"), ("1", 1503, "aag", "ag,*"), snv(700)]
     lines = score(rows, out="out.vcf").read_text().splitlines()[-3:]
     first, second, third = (line.split("\t") for line in lines)
-    numbers = first[7].removeprefix("SpliceAI=C|PLUS|")
-    assert len(numbers.split("|")) == 8
+    numbers = first[7].removeprefix("SpliceAI=C|PLUS|").split("|")
+    assert len(numbers) == 8
+    numbers = "|".join([*numbers[:4], *(str(int(offset) - 3) for offset in numbers[4:])])
     assert second[:5] == ["1", "1503", ".", "aag", "ag,*"]
     assert second[7] == f"SpliceAI=ag|PLUS|{numbers};SpliceAI_status=*|.|spanning_deletion"
     assert third[7].endswith("|PLUS|outside_the_transcript")

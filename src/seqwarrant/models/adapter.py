@@ -72,7 +72,7 @@ class ModelAdapter(ABC):
 
     @abstractmethod
     def info_entries(self, metrics: pl.DataFrame) -> pl.DataFrame:
-        """SUBJECT, and `entry`: the text that `info_format` describes."""
+        """One of each allele and gene's rows, with `entry` added: the text of `info_format`."""
 
 
 def adapter_for(

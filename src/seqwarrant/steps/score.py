@@ -64,6 +64,7 @@ def score(
             counts.update(_statuses(rows))
             if predictions:
                 raw.add([result.predictions for result in results])
+        del alleles  # Writing a VCF needs the memory.
         if predictions:
             with replacing(predictions) as draft:
                 raw.scan().sink_parquet(draft, row_group_size=CHUNK)

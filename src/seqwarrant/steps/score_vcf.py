@@ -37,16 +37,19 @@ def write_scored_vcf(
         vcf = Vcf(variants)
 
         def values(records: pl.DataFrame) -> pl.DataFrame:
-            alleles = vcf.alleles(records.with_columns(spelled="alt"), reference)
+            alleles = vcf.alleles(records.with_columns(spelled="alt", spelled_pos="pos"), reference)
             spelled = pl.col("spelled").str.split(",").list.get(pl.col("allele") - 1)
-            return _values(alleles.select("record", *ALLELE, spelled), scores, adapter, fields)
+            alleles = alleles.select("record", *ALLELE, spelled, "spelled_pos")
+            return _values(alleles, scores, adapter, fields)
 
         copy_with_info(vcf, out, fields, values)
         return
 
     def sites(alleles: pl.DataFrame) -> pl.DataFrame:
         alleles = alleles.with_row_index("record").with_columns(
-            spelled="alt", END=pl.when(pl.col("alt").str.starts_with("<")).then("end")
+            spelled="alt",
+            spelled_pos="pos",
+            END=pl.when(pl.col("alt").str.starts_with("<")).then("end"),
         )
         rows = alleles.join(
             _values(alleles, scores, adapter, fields), "record", maintain_order="left"
@@ -79,26 +82,25 @@ def _fields(card: ModelCard, adapter: ModelAdapter) -> tuple[Field, Field]:
 def _values(
     alleles: pl.DataFrame, scores: pl.LazyFrame, adapter: ModelAdapter, fields: tuple[Field, Field]
 ) -> pl.DataFrame:
-    """Each record's two fields, from rows of `record`, ALLELE and `spelled` (ALT as given)."""
+    """Each record's two fields, from `record`, ALLELE, and its own `spelled` ALT and POS."""
     nearby = pl.col("chrom").is_in(alleles["chrom"].unique().to_list()) & pl.col("pos").is_between(
         alleles["pos"].min() or 0, alleles["pos"].max() or 0
     )
-    rows = (
-        scores.filter(nearby)
-        .join(alleles.lazy(), ALLELE, "semi", maintain_order="left")
-        .collect(engine="streaming")
-    )
+    found = scores.filter(nearby).join(alleles.lazy(), ALLELE, "semi", maintain_order="left")
+    rows = alleles.join(found.collect(engine="streaming"), ALLELE, maintain_order="left_right")
+    # Readers add an offset to the record's POS, which left-alignment may have moved away from.
+    rows = rows.with_columns(pl.col("offset") + pl.col("pos") - pl.col("spelled_pos"))
+    scored = pl.col("status") == SCORED
     gene, reason = escaped(pl.col("gene")), pl.col("status").str.replace_all(" ", "_")
     entries = (
-        adapter.info_entries(rows.filter(status=SCORED)),
-        rows.filter(pl.col("status") != SCORED).with_columns(
-            entry=gene.fill_null(".") + "|" + reason
-        ),
+        adapter.info_entries(rows.filter(scored)),
+        rows.filter(~scored).with_columns(entry=gene.fill_null(".") + "|" + reason),
     )
     text = escaped(pl.col("spelled")) + "|" + pl.col("entry")
     records = alleles.select("record").unique(maintain_order=True)
-    for field, found in zip(fields, entries, strict=True):
-        joined = alleles.join(found, ALLELE, maintain_order="left_right")
-        each = joined.group_by("record").agg(text.str.join(",").alias(field.key))
-        records = records.join(each, "record", "left")
+    for field, each in zip(fields, entries, strict=True):
+        texts = each.select("record", text.alias(field.key)).group_by("record").agg(field.key)
+        records = records.join(
+            texts.with_columns(pl.col(field.key).list.join(",")), "record", "left"
+        )
     return records

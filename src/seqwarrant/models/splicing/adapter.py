@@ -185,4 +185,4 @@ class SplicingAdapter(ModelAdapter):
             "|".join([symbol, *(f"{value:z.2f}" for value in values), *map(str, offsets)])
             for symbol, values, offsets in rows
         ]
-        return subjects.select(*SUBJECT, entry=pl.Series(entries, dtype=pl.String))
+        return subjects.with_columns(entry=pl.Series(entries, dtype=pl.String))
