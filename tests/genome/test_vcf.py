@@ -93,3 +93,13 @@ def test_bgzip_cut_between_blocks_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:-28])
     with pytest.raises(UserError, match="truncated"):
         Vcf(path)
+
+
+def test_sites_may_all_lack_their_last_columns_but_not_the_last_site_alone(tmp_path):
+    path = write_vcf(tmp_path / "v.vcf", ["1 5 . A T", "1 6 . A TGC"])
+    whole = path.read_text()
+    path.write_text(whole.replace("\t.\t.\t.", "").replace("INFO", "INFO\tFORMAT"))
+    assert read_alleles(path, None)["alt"].to_list() == ["T", "TGC"]
+    path.write_text(whole[: whole.index("GC")])
+    with pytest.raises(UserError, match="truncated"):
+        read_alleles(path, None)

@@ -101,7 +101,7 @@ def test_the_vcf_is_indexed_with_a_record_for_each_allele(run, tmp_path, capfd):
         (info,) = [dict(record.info) for record in file.fetch("chr1", 7, 8)]
     assert (info["RANK"], info["FLAGGED"], info["ci_ai_score"]) == (2, True, (0.5, None))
     assert [entry.split("|")[1] for entry in info["CONSEQUENCE"]] == ["A", "B"]
-    assert capfd.readouterr().err == ""
+    assert "[W::" not in capfd.readouterr().err  # How htslib warns of a fault.
 
 
 def test_no_calls_give_valid_empty_outputs(run, tmp_path):

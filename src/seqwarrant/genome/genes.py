@@ -48,10 +48,7 @@ def read_genes(path: Path, reference: Reference) -> pl.DataFrame:
         ) from None
     names = {name: ours for name in genes["chrom"].unique() if (ours := reference.contig(name))}
     if not names:
-        raise UserError(
-            f"{path} has no gene on a contig of the reference, which names them "
-            f"{', '.join(list(reference.lengths)[:3])}, ... Give the genes of that genome."
-        )
+        raise reference.foreign(path, "gene")
     chrom = pl.col("chrom")
     genes = (
         genes.filter(chrom.is_in(list(names)))
@@ -71,6 +68,8 @@ def _parse(path: Path) -> pl.DataFrame:
     if is_parquet(path):
         return pl.read_parquet(path)
     beginning = text.beginning(path)
+    if not beginning:
+        raise ValueError("it is empty")
     if beginning.startswith(b"#NAME"):
         return gene_tables.read_spliceai(path)
     if re.match(rb"[^\n]*\bjn_start\b", beginning):

@@ -47,6 +47,13 @@ class Reference:
         order = {name: index for index, name in enumerate(self.lengths)}
         return sorted(merged(map(self._clipped, regions)), key=lambda region: order[region.contig])
 
+    def foreign(self, file: Path, what: str) -> UserError:
+        """For a file that has no record or gene, `what`, on any of these contigs."""
+        return UserError(
+            f"{file} has no {what} on a contig of the reference, which names them "
+            f"{', '.join(list(self.lengths)[:3])}, ... Use a reference and files of one genome."
+        )
+
     def _clipped(self, region: Region) -> Region:
         if (name := self.contig(region.contig)) is None:
             raise UserError(

@@ -14,13 +14,12 @@ _FORMULA = r"^\s*[=+\-@]"
 _HARMLESS = r"^[+-]?([\d.,]+([eE][+-]?\d+)?)?$"
 
 
-def contigs_in(tables: Sequence[Path], reference: Reference) -> list[str]:
+def contigs_in(tables: Sequence[Path | pl.LazyFrame], reference: Reference) -> list[str]:
     """In the reference's order. One at least, so that empty tables still pass on their columns."""
     present: set[str] = set()
-    for path in tables:
-        present.update(
-            pl.scan_parquet(path, glob=False).select("chrom").unique().collect()["chrom"]
-        )
+    for table in tables:
+        rows = pl.scan_parquet(table, glob=False) if isinstance(table, Path) else table
+        present.update(rows.select("chrom").unique().collect()["chrom"])
     return [name for name in reference.lengths if name in present] or [*reference.lengths][:1]
 
 

@@ -43,7 +43,7 @@ class Vcf:
         self.path = path
         self._binary = text.beginning(path).startswith(b"BCF")
         self.meta, names = self._header()
-        self.samples = names[9:]
+        self.samples, self._has_format = names[9:], len(names) > len(FIXED)
         self.contigs = {
             entry["ID"]: int(entry["length"]) if entry.get("length", "").isdecimal() else None
             for entry in self.declared("contig")
@@ -66,7 +66,7 @@ class Vcf:
         With samples (default: all) there are `format` and `sample_0`, `sample_1`, ... too.
         """
         columns = [f"sample_{index}" for index in range(len(self.samples))]
-        names = [*FIXED, "format", *columns] if columns else FIXED
+        names = [*FIXED, "format", *columns] if self._has_format else FIXED
         chosen = columns if samples is None else [columns[index] for index in samples]
         wanted = [*FIXED, "format", *chosen] if chosen else FIXED
         done = 0
@@ -167,10 +167,13 @@ class Vcf:
             ~pl.col("chrom").str.contains('^("?#|(?i:chrom)$)').fill_null(False),
         ).with_columns(pl.col("chrom", "pos", "ref", "alt").str.strip_chars())
         position = pl.col("pos").cast(pl.Int32, strict=False)
-        needed = ["chrom", "ref", "alt", *names[len(FIXED) :][-1:]]
+        needed = ["chrom", "ref", "alt", *names[len(FIXED) + 1 :][-1:]]
+        # A list typed by hand may leave out its last columns throughout; a cut file, only once.
+        short = pl.col("info").is_null()
+        cut = short & short.last() & (short.sum() == 1) & (pl.len() > 1)
         for fault, fix in (
             (
-                pl.any_horizontal(pl.col(needed).fill_null("") == ""),
+                pl.any_horizontal(pl.col(needed).fill_null("") == "", cut),
                 f"lacks some of its {len(names)} tab-separated columns. The file may be truncated: "
                 "copy it again, or mend that line",
             ),

@@ -134,10 +134,7 @@ def _check_usable(
     if left_out[UNKNOWN_CONTIG] and not (
         any_kept or left_out[OUTSIDE] or genome.match(source.contigs, source.path)
     ):
-        raise UserError(
-            f"{source.path} has no record on a contig of the reference, which names them "
-            f"{', '.join(list(genome.lengths)[:3])}, ... Use the reference that it was made with."
-        )
+        raise genome.foreign(source.path, "record")
     if formats and "GT" not in formats:
         raise UserError(
             f"{source.path} has no genotypes: no record has GT in its FORMAT. To take every "

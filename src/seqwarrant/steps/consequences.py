@@ -12,6 +12,7 @@ from seqwarrant.genome.tables import contigs_in, on_contig, write_table
 from seqwarrant.genome.transcripts import SPLICE_REGION, Effect, Transcript
 from seqwarrant.genome.vcf import Field
 from seqwarrant.genome.vcf_writing import escaped
+from seqwarrant.steps.progress import Progress
 
 COLUMNS = ["gene", "gene_id", "transcript", *Effect._fields]
 FIELD = Field(
@@ -23,11 +24,17 @@ _BIN = 2**13
 def consequences(*, alleles: Path, reference: Path, genes: Path, out: Path) -> None:
     genome = Reference(reference)
     table = read_genes(genes, genome)
-    parts = (
-        with_consequences(on_contig(alleles, contig).select(ALLELE).collect(), table, genome)
-        for contig in contigs_in([alleles], genome)
-    )
-    write_table(parts, out)
+    contigs = contigs_in([alleles], genome)
+    progress = Progress("contigs", len(contigs))
+
+    def parts() -> Iterator[pl.DataFrame]:
+        for contig in contigs:
+            yield with_consequences(
+                on_contig(alleles, contig).select(ALLELE).collect(), table, genome
+            )
+            progress.advance()
+
+    write_table(parts(), out)
 
 
 def with_consequences(

@@ -16,7 +16,7 @@ from seqwarrant.genome.alleles import (
     refuse_wrong_ref,
 )
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import spool, write_table
+from seqwarrant.genome.tables import contigs_in, spool, write_table
 from seqwarrant.genome.vcf import NO_ALLELE, Vcf
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, read_bed
@@ -43,8 +43,7 @@ def genotypes(
     totals: Counter[str] = Counter()
 
     def distinct(carried: pl.LazyFrame) -> Iterator[pl.DataFrame]:
-        present = set(carried.select("chrom").unique().collect()["chrom"])
-        for contig in [name for name in genome.lengths if name in present] or [""]:
+        for contig in contigs_in([carried], genome):
             rows = carried.filter(chrom=contig).collect()
             # Of two records that spell one allele, the more confident stands.
             kept = rows.sort(

@@ -25,6 +25,7 @@ from seqwarrant.spec.layout import Layout
 from seqwarrant.steps.annotate import info_text, table_fields
 from seqwarrant.steps.consequences import FIELD, info_entry
 from seqwarrant.steps.dictionary import describe
+from seqwarrant.steps.progress import Progress
 
 OTHER_GENE = "not scored for this gene"
 _KEY = ALLELE[1:]  # Within a contig.
@@ -48,6 +49,7 @@ def join(
     contigs = contigs_in([alleles], genome)
     fields = [table_fields(path) for path in annotations]
     columns = describe(layout, fields)
+    progress = Progress("contigs joined", len(contigs))
 
     def joined(contig: str) -> pl.DataFrame:
         rows = on_contig(alleles, contig).collect()
@@ -56,6 +58,7 @@ def join(
             rows = rows.join(layer, _KEY, "left", maintain_order="left_right")
         for scorer, path in zip(layout.scores, scores, strict=True):
             rows = _with_scores(rows, path, contig, scorer.name)
+        progress.advance()
         return rows.with_columns(flagged=_flagged(layout))
 
     with TemporaryDirectory() as scratch:

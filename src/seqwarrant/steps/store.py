@@ -8,6 +8,7 @@ import difflib
 import os
 import secrets
 import shutil
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -135,6 +136,7 @@ def _find_or_build(
     place = places[0] if nearest.is_dir() and os.access(nearest, os.W_OK) else places[1]
     folder, draft = place / digests.of_value(sorted(keys)), place / f".{secrets.token_hex(6)}"
     draft.mkdir(parents=True)
+    print(f"Building a store of {source.path}, which later runs reuse.", file=sys.stderr)
     try:
         _build(source, fields, reference, draft)
         try:
@@ -189,10 +191,7 @@ def _sites(source: Vcf, fields: list[Field], reference: Reference | None) -> Ite
         # A slice of a string would keep the whole block of INFO text alive.
         yield pl.read_ipc(sites.select(*ALLELE, *columns).write_ipc(None).getvalue())
     if reference and seen.keys() == {UNKNOWN_CONTIG}:
-        raise UserError(
-            f"{source.path} has no record on a contig of the reference, which names them "
-            f"{', '.join(list(reference.lengths)[:3])}, ... Give a source for that genome."
-        )
+        raise reference.foreign(source.path, "record")
 
 
 def _text(field: Field) -> pl.Expr:
