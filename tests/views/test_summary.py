@@ -134,7 +134,7 @@ def test_the_tracks_drawn_are_those_of_the_gene_with_the_highest_score(page, tmp
     saved.append(prediction(5, "G2", [0.5, 0.0, 0.5]))
     pl.DataFrame(saved, strict=False).write_parquet(path := tmp_path / "ci/0.parquet")
     html = page([row(1), row(5, "G1"), row(5, "G2", ci_score=0.8)], predictions=[path])
-    assert "chr1:5 A>T G2, + strand · ci score 0.800" in words(html, "predictions")
+    assert "chr1:5 A>T G2 · ci score 0.800" in words(html, "predictions")
     assert [path.count("M") for path in re.findall(r'class="stem \w+" d="(.*?)"', html)] == [1, 2]
 
 

@@ -107,8 +107,10 @@ def tracks(prediction: Mapping[str, Any]) -> Iterator[Plot]:
         ticks = Axis.linear("", first, last, whole=True).ticks
         ticks = {at: text for at, text in ticks.items() if first <= at <= last}
         x = Axis("bases from the allele", first - 0.5, last + 0.5, ticks)
-        y = Axis.linear(name, 0, max(1, *map(max, sides.values())))
-        plot = Plot(f"{name}, for reference and alternate", x, y, height=190)
+        y = Axis.linear(
+            f"{name}, {prediction['strand']} strand", 0, max(1, *map(max, sides.values()))
+        )
+        plot = Plot(f"{y.label}, for reference and alternate", x, y, height=190)
         plot.vertical(0, "allele")
         for side, values in sides.items():
             seen = [(at, v) for at, v in enumerate(values, first) if v > _VISIBLE * y.high]

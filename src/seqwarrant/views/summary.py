@@ -145,16 +145,14 @@ def _model(table: pl.LazyFrame, plan: Plan, entry: Score, predictions: Sequence[
 
 
 def _examples(table: pl.LazyFrame, column: str, raw: list[Path]) -> Iterator[Example]:
-    """The saved predictions behind the highest scores."""
-    scores = table.select("rank", *ALLELE, "gene_id", score=column).drop_nulls("score")
+    """The saved predictions behind the highest scores: the gene's, else the whole allele's."""
+    scores = table.select("rank", *ALLELE, "gene_id", "gene", score=column).drop_nulls("score")
     order = [pl.col("score"), -pl.col("rank")]
     highest = scores.top_k(EXAMPLES, by=order).collect(engine="streaming")
     for row in highest.sort(order, descending=True).iter_rows(named=True):
         saved = pl.scan_parquet(raw, glob=False).filter(**{key: row[key] for key in ALLELE})
         found = saved.collect(engine="streaming")
         own = found.filter(pl.col("gene_id").eq_missing(row["gene_id"]))
-        for prediction in (
-            own if len(own) else found.filter(pl.col("gene_id").is_null())
-        ).to_dicts():
-            if plots := list(figures.tracks(prediction)):
-                yield prediction | {"score": row["score"]}, plots
+        strands = own if len(own) else found.filter(pl.col("gene_id").is_null())
+        if plots := [plot for strand in strands.to_dicts() for plot in figures.tracks(strand)]:
+            yield row, plots
