@@ -113,7 +113,8 @@ rule deepvariant:
         " --sample {wildcards.sample} --sex {params.sex} --platform {params.platform}"
         " --shard {wildcards.shard} --shards {params.shards} --image {params.image}"
         " --conda {params.conda} --module {params.module:q} --gpus {resources.gpu}"
-        " --threads {threads} --vcf {output.vcf} --gvcf {output.gvcf} 2>&1 | tee {log}"
+        " --expected {input.program} --threads {threads} --vcf {output.vcf} --gvcf {output.gvcf}"
+        " 2>&1 | tee {log}"
 
 
 rule gather_calls:

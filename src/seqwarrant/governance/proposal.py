@@ -81,7 +81,9 @@ def _examine(digest: digests.Digests) -> Proposal:
     ]
     if denied:
         raise _refusal(denied, [])
-    files = {name: path.resolve() for name, path in normal.files.items()}
+    # Data is read where the policy found it. A program keeps its place in its environment.
+    data = set(normal.data)
+    files = {n: p.resolve() if p in data else p.absolute() for n, p in normal.files.items()}
     return Proposal(covers, files, policies, findings, cost)
 
 

@@ -1,5 +1,6 @@
 """Calling with DeepVariant's own `run_deepvariant`."""
 
+from filecmp import cmp
 from pathlib import Path
 
 from seqwarrant.spec.errors import UserError
@@ -46,6 +47,7 @@ def call(
     threads: int,
     vcf: Path,
     gvcf: Path,
+    expected: Path | None = None,
 ) -> None:
     """Call one shard. run_deepvariant pastes its flags into shell commands, so it is given only
     fixed names, relative to a scratch folder."""
@@ -56,6 +58,11 @@ def call(
     from seqwarrant.steps.reads import check_encoding, covered, read_header, staged
 
     installation, genome = locate(image, module, conda), Reference(reference)
+    if expected and not cmp(installation.file, expected):
+        raise UserError(
+            "This node finds another run_deepvariant than the one that the plan names. "
+            "Give it the same PATH and modules, or use call.image."
+        )
     aligned = read_header(reads, genome)
     wanted = covered(aligned, genome, genome.regions(read_bed(regions)) if regions else None)
     pieces = [piece for batch in batches(wanted, shard, shards) for piece in batch]
