@@ -2,6 +2,7 @@ import gzip
 
 import pytest
 
+from seqwarrant.genome import gff
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.errors import UserError
@@ -130,3 +131,9 @@ def test_genes_of_another_build_are_refused(data, tmp_path):
     (tmp_path / "g.gtf").write_text("\n".join(map("\t".join, moved)))
     with pytest.raises(UserError, match=r"another build.*genes of GRCh38"):
         read_genes(tmp_path / "g.gtf", Reference(data / "hg002-grch38/ref.fa.gz"))
+
+
+def test_a_contig_with_no_gene_does_no_harm(tmp_path, reference, monkeypatch):
+    monkeypatch.setattr(gff, "_GROUP_LINES", 1)
+    (tmp_path / "g").write_text(nine_columns(f"{ENSEMBL_GFF}Y region 1 9 . ID=Y\nZ x 1 9 . a=b\n"))
+    assert read_genes(tmp_path / "g", reference).rows() == [EXPECTED]

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import unquote
 
 import polars as pl
 
 from seqwarrant.genome import text
+from seqwarrant.genome.tables import spool
 
 _COLUMNS = ["chrom", "source", "type", "start", "end", "score", "strand", "phase", "attributes"]
+_GROUP_LINES = 300_000
 _PARTS = ["exon", "CDS", "stop_codon"]
 _IS_PART = pl.col("type").is_in(_PARTS)
 _IS_GENE = pl.col("type").str.contains("gene(_segment)?$")
@@ -19,14 +22,25 @@ _TRANSCRIPT = [*_GENE, "transcript_key"]
 
 def read(path: Path) -> pl.DataFrame:
     """Every gene, with its MANE Select, canonical, longest coding or longest transcript."""
-    features = pl.concat(_features(path))
+    with TemporaryDirectory() as scratch:
+        features = spool(_features(path), Path(scratch, "features"))
+        # A few contigs at a time: GENCODE has millions of lines.
+        sizes = features.group_by("chrom").len().sort("chrom").collect()
+        if sizes.is_empty():
+            raise ValueError("no line describes a gene or an exon")
+        groups = sizes.group_by(pl.col("len").cum_sum() // _GROUP_LINES).agg("chrom")["chrom"]
+        return pl.concat(
+            _assembled(features.filter(pl.col("chrom").is_in(contigs)).collect())
+            for contigs in groups.to_list()
+        )
+
+
+def _assembled(features: pl.DataFrame) -> pl.DataFrame:
     if features["gff3"].any():
         features = _with_ancestors(features)
     else:
         features = features.with_columns(gene_key="gene_id", transcript_key="transcript")
     features = features.drop_nulls("gene_key")
-    if features.is_empty():
-        raise ValueError("no line describes a gene or an exon")
     genes = _genes(features)
     exons, coding = _exons_and_coding(features, genes)
     every = _listed(exons.unique([*_GENE, "start", "end"]), _GENE, "all_exon", "start", "end")
