@@ -15,7 +15,7 @@ lint: .venv/.lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/snakefmt --check workflow rules
 	SEQWARRANT_HOME=$(CURDIR)/build/test-home $(BIN)/python tests/tools/lint_workflow.py
 

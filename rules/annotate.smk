@@ -15,7 +15,7 @@ rule consequences:
         mem_mb=plan.memory(4000),
         runtime=plan.minutes(60),
     shell:
-        "seqwarrant step steps.consequences.consequences --alleles {input.alleles}"
+        "seqwarrant step steps.annotation.consequences.consequences --alleles {input.alleles}"
         " --reference {input.reference[0]} --genes {input.genes} --out {output} 2>&1 | tee {log}"
 
 
@@ -39,6 +39,6 @@ rule annotate:
     params:
         fields=lambda w: plan.fields(w.source),
     shell:
-        "seqwarrant annotate -I {input.alleles} -O {output} -R {input.reference[0]} --store work/stores"
-        " --source {wildcards.source}={input.vcf}:{params.fields} --threads {threads}"
-        " 2>&1 | tee {log}"
+        "seqwarrant annotate -I {input.alleles} -O {output} -R {input.reference[0]}"
+        " --store work/stores --source {wildcards.source}={input.vcf}:{params.fields}"
+        " --threads {threads} 2>&1 | tee {log}"

@@ -25,9 +25,9 @@ rule import_vcf:
     params:
         column=lambda w: plan.samples[w.sample].vcf_sample or "",
     shell:
-        "seqwarrant step steps.calls.import_vcf --vcf {input.vcf} --reference {input.reference[0]}"
-        " --regions {input.regions} --sample {wildcards.sample} --vcf-sample={params.column:q}"
-        " --out {output.vcf} 2>&1 | tee {log}"
+        "seqwarrant step steps.calling.imported.import_vcf --vcf {input.vcf}"
+        " --reference {input.reference[0]} --regions {input.regions} --sample {wildcards.sample}"
+        " --vcf-sample={params.column:q} --out {output.vcf} 2>&1 | tee {log}"
 
 
 rule index_reads:
@@ -45,8 +45,8 @@ rule index_reads:
         mem_mb=plan.memory(2000),
         runtime=plan.minutes(120),
     shell:
-        "seqwarrant step steps.reads.index --reads {input.reads} --reference {input.reference[0]}"
-        " --out {output} --threads {threads} 2>&1 | tee {log}"
+        "seqwarrant step steps.calling.reads.index --reads {input.reads}"
+        " --reference {input.reference[0]} --out {output} --threads {threads} 2>&1 | tee {log}"
 
 
 rule bcftools:
@@ -72,7 +72,7 @@ rule bcftools:
         platform=lambda w: plan.samples[w.sample].platform or "",
         shards=len(CALL_SHARDS),
     shell:
-        "seqwarrant step steps.call.bcftools --reads {input.reads} --index {input.index}"
+        "seqwarrant step steps.calling.call.bcftools --reads {input.reads} --index {input.index}"
         " --reference {input.reference[0]} --regions {input.regions} --par {input.par}"
         " --sample {wildcards.sample} --sex {params.sex} --platform {params.platform}"
         " --shard {wildcards.shard} --shards {params.shards} --vcf {output} 2>&1 | tee {log}"
@@ -108,7 +108,7 @@ rule deepvariant:
         conda=PROGRAM if plan.call.conda else "",
         module=plan.call.module or "",
     shell:
-        "seqwarrant step steps.deepvariant.call --reads {input.reads} --index {input.index}"
+        "seqwarrant step steps.calling.deepvariant.call --reads {input.reads} --index {input.index}"
         " --reference {input.reference[0]} --regions {input.regions} --par {input.par}"
         " --sample {wildcards.sample} --sex {params.sex} --platform {params.platform}"
         " --shard {wildcards.shard} --shards {params.shards} --image {params.image}"
@@ -136,8 +136,8 @@ rule gather_calls:
         mem_mb=plan.memory(2000),
         runtime=plan.minutes(30),
     shell:
-        "seqwarrant step steps.call.gather --shards {input.shards} --reference {input.reference[0]}"
-        " --out {output.vcf} 2>&1 | tee {log}"
+        "seqwarrant step steps.calling.call.gather --shards {input.shards}"
+        " --reference {input.reference[0]} --out {output.vcf} 2>&1 | tee {log}"
 
 
 use rule gather_calls as gather_gvcf with:

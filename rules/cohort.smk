@@ -19,9 +19,9 @@ rule genotypes:
         mem_mb=plan.memory(2500),
         runtime=plan.minutes(20),
     shell:
-        "seqwarrant step steps.genotypes.genotypes --calls {input.calls} --reference {input.reference[0]}"
-        " --regions {input.regions} --sample {wildcards.sample} --out {output.genotypes}"
-        " --counts {output.counts} 2>&1 | tee {log}"
+        "seqwarrant step steps.cohort.genotypes.genotypes --calls {input.calls}"
+        " --reference {input.reference[0]} --regions {input.regions} --sample {wildcards.sample}"
+        " --out {output.genotypes} --counts {output.counts} 2>&1 | tee {log}"
 
 
 rule merge:
@@ -41,5 +41,6 @@ rule merge:
         mem_mb=plan.memory(8000),
         runtime=plan.minutes(60),
     shell:
-        "seqwarrant step steps.merge.merge --samples {input.samples} --reference {input.reference[0]}"
-        " --alleles {output.alleles} --genotypes {output.genotypes} 2>&1 | tee {log}"
+        "seqwarrant step steps.cohort.merge.merge --samples {input.samples}"
+        " --reference {input.reference[0]} --alleles {output.alleles}"
+        " --genotypes {output.genotypes} 2>&1 | tee {log}"

@@ -35,10 +35,11 @@ rule join:
     params:
         layout=plan.layout,
     shell:
-        "seqwarrant step steps.join.join --alleles {input.alleles} --reference {input.reference[0]}"
-        " --consequences {input.consequences} --annotations {input.annotations}"
-        " --scores {input.scores} --layout {params.layout:q} --parquet {output.parquet}"
-        " --tsv {output.tsv} --vcf {output.vcf} --dictionary {output.dictionary} 2>&1 | tee {log}"
+        "seqwarrant step steps.cohort.join.join --alleles {input.alleles}"
+        " --reference {input.reference[0]} --consequences {input.consequences}"
+        " --annotations {input.annotations} --scores {input.scores} --layout {params.layout:q}"
+        " --parquet {output.parquet} --tsv {output.tsv} --vcf {output.vcf}"
+        " --dictionary {output.dictionary} 2>&1 | tee {log}"
 
 
 rule summary:

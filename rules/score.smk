@@ -24,7 +24,7 @@ rule split_alleles:
         model=lambda w: plan.scores[w.score].model,
         parameters=lambda w: plan.parameters(w.score),
     shell:
-        "seqwarrant step steps.shards.split --alleles {input.alleles} --genes {input.genes}"
+        "seqwarrant step steps.scoring.shards.split --alleles {input.alleles} --genes {input.genes}"
         " --model {params.model} --parameters {params.parameters:q} --shards {output}"
         " 2>&1 | tee {log}"
 
@@ -73,5 +73,5 @@ rule gather_scores:
         mem_mb=plan.memory(4000),
         runtime=plan.minutes(20),
     shell:
-        "seqwarrant step steps.shards.gather --alleles {input.alleles} --scores {input.scores}"
-        " --out {output} 2>&1 | tee {log}"
+        "seqwarrant step steps.scoring.shards.gather --alleles {input.alleles}"
+        " --scores {input.scores} --out {output} 2>&1 | tee {log}"

@@ -3,13 +3,13 @@
 import polars as pl
 
 from seqwarrant.spec.layout import Layout
-from seqwarrant.steps.annotate import annotate
-from seqwarrant.steps.calls import import_vcf
-from seqwarrant.steps.consequences import consequences
-from seqwarrant.steps.counts import Counts
-from seqwarrant.steps.genotypes import genotypes
-from seqwarrant.steps.join import join
-from seqwarrant.steps.merge import merge
+from seqwarrant.steps.annotation.annotate import annotate
+from seqwarrant.steps.annotation.consequences import consequences
+from seqwarrant.steps.calling.imported import import_vcf
+from seqwarrant.steps.cohort.counts import Counts
+from seqwarrant.steps.cohort.genotypes import genotypes
+from seqwarrant.steps.cohort.join import join
+from seqwarrant.steps.cohort.merge import merge
 
 
 def sample_genotypes(folder, vcf, reference, sample="s", regions=None, vcf_sample=None):

@@ -8,8 +8,8 @@ from seqwarrant.genome.alleles import SCHEMA
 from seqwarrant.genome.vcf import Field
 from seqwarrant.spec.layout import Layout, Scorer
 from seqwarrant.spec.plan import Plan
-from seqwarrant.steps.counts import Counts
-from seqwarrant.steps.dictionary import describe
+from seqwarrant.steps.cohort.counts import Counts
+from seqwarrant.steps.cohort.dictionary import describe
 
 ADA = {"name": "Ada", "key": "ssh-ed25519 AAAAadaa"}
 BEN = {"name": "Ben", "key": "ssh-ed25519 AAAAbenb"}

@@ -178,7 +178,7 @@ def test_faults_of_the_plan_are_reported_together():
         "chr9 is on no contig",
         "genes.gtf has no gene on a contig",
         "Set call.par",
-        "no INFO field af in its header. Choose from: ID, AF",
+        "declares no INFO field af. Choose from: AF",
         "annotate kg: kg.vcf seems to be from another build",
         "row 2 gives reads, but the plan has no `call` section",
     ]
@@ -202,13 +202,13 @@ def test_the_column_of_a_shared_vcf_can_be_named():
     assert "none of them named C" in check({"vcf": vcf, "vcf_sample": "C"}).problems[0]
 
 
-def test_one_wrong_ref_and_an_empty_vcf_are_only_notes():
+def test_one_wrong_ref_is_a_problem_and_an_empty_vcf_only_a_note():
     bases = CONTIGS["chr1"]
     typo = write_vcf(Path("a.vcf"), bases[:99] + "CGTA"["ACGT".index(bases[99])] + bases[100:])
     found = check({"vcf": typo}, {"vcf": write_vcf(Path("b.vcf"), "")})
-    assert found.problems == []
-    assert "1 of 60 records checked (chr1:100" in found.notes[0]
-    assert "b.vcf has no variant" in found.notes[1]
+    (problem,) = found.problems
+    assert "a.vcf gives REF G at chr1:100" in problem
+    assert "b.vcf has no variant" in found.notes[0]
 
 
 def as_bcf(path):

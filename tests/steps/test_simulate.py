@@ -1,7 +1,7 @@
 import pysam
 
-from seqwarrant.steps.call import bcftools
-from seqwarrant.steps.reads import index
+from seqwarrant.steps.calling.call import bcftools
+from seqwarrant.steps.calling.reads import index
 from seqwarrant.steps.simulate import simulate
 
 

@@ -45,7 +45,7 @@ def annotate(
     if repeated := [column for column in columns if columns.count(column) > 1]:
         raise UserError(f"--source gives {repeated[0]} twice. Give each source its own name.")
     limit_threads(threads)
-    from seqwarrant.steps import annotate as step
+    from seqwarrant.steps.annotation import annotate as step
 
     step.annotate(
         variants=variants, out=out, sources=sources, reference=reference, genes=genes, store=store

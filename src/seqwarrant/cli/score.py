@@ -52,7 +52,7 @@ def score(
     limit_threads(1)  # The threads go to the model. Tables are little work.
     from seqwarrant.registry.cards import model_card
     from seqwarrant.registry.weights import installed
-    from seqwarrant.steps.score import score as run
+    from seqwarrant.steps.scoring.score import score as run
 
     card = model_card(model)
     flags = {"distance": distance, "mask": mask}

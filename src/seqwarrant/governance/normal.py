@@ -13,7 +13,7 @@ from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Call, Plan, Score
 from seqwarrant.spec.regions import Region, as_bed, merged, parse_region, read_bed
 from seqwarrant.spec.sheet import Sample, read_sheet
-from seqwarrant.steps.deepvariant import program
+from seqwarrant.steps.calling.deepvariant import program
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
 

@@ -48,18 +48,6 @@ def consequences(variants: pl.LazyFrame) -> list[tuple[str, str, int]]:
     return counted.sort(pl.col("impact").cast(_IMPACTS), maintain_order=True).rows()
 
 
-def highest(variants: pl.LazyFrame, columns: Sequence[str]) -> pl.Expr:
-    """The highest number in these columns, of which one may list several as text; else null."""
-    schema = variants.collect_schema()
-    numbers = (
-        pl.col(name).str.split(",").cast(pl.List(pl.Float32), strict=False).list.max()
-        if schema[name] == pl.String
-        else pl.col(name).cast(pl.Float32)
-        for name in columns
-    )
-    return pl.max_horizontal(pl.lit(None, pl.Float32), *numbers)
-
-
 def scored(variants: pl.LazyFrame, name: str, frequency: pl.Expr) -> pl.DataFrame:
     """For each allele that a model scored, its highest `score` in any gene, and its `frequency`."""
     rows = (

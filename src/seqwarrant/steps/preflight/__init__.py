@@ -13,11 +13,11 @@ from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.regions import Region, merged
 from seqwarrant.spec.sheet import Sample
-from seqwarrant.steps.ploidy import ploidy, sex_contigs
+from seqwarrant.steps.calling.ploidy import ploidy, sex_contigs
+from seqwarrant.steps.calling.reads import quietly
 from seqwarrant.steps.preflight.alignments import inspect_reads
 from seqwarrant.steps.preflight.inspection import Inspection
 from seqwarrant.steps.preflight.variants import inspect_source, inspect_vcf
-from seqwarrant.steps.reads import quietly
 
 
 def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -> Findings:

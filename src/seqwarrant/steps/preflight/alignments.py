@@ -7,8 +7,7 @@ from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.regions import Region
 from seqwarrant.spec.sheet import Sample
-from seqwarrant.steps.preflight.inspection import Inspection
-from seqwarrant.steps.reads import (
+from seqwarrant.steps.calling.reads import (
     ALIGN,
     Reads,
     alignment_kind,
@@ -18,6 +17,7 @@ from seqwarrant.steps.reads import (
     placements,
     read_header,
 )
+from seqwarrant.steps.preflight.inspection import Inspection
 
 SAMPLED_READS = 2_000
 CALLS_PER_BASE = 0.0016  # A human genome has about five million variants.

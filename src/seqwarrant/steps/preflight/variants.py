@@ -9,16 +9,17 @@ import polars as pl
 import pysam
 
 from seqwarrant.genome import text
-from seqwarrant.genome.alleles import UNKNOWN_CONTIG, WRONG_REF, overlapping
+from seqwarrant.genome.alleles import UNKNOWN_CONTIG, WRONG_REF, overlapping, refuse_wrong_ref
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf import Vcf
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Source
 from seqwarrant.spec.regions import Region
 from seqwarrant.spec.sheet import Sample
-from seqwarrant.steps.calls import sample_column
+from seqwarrant.steps.annotation.store import declared_fields
+from seqwarrant.steps.calling.imported import sample_column
+from seqwarrant.steps.calling.reads import ALIGN, kind_of, no_shared_contig
 from seqwarrant.steps.preflight.inspection import Inspection
-from seqwarrant.steps.reads import ALIGN, kind_of, no_shared_contig
 
 SMALL_BYTES = 4 * 2**20
 SAMPLED_RECORDS = 2_000
@@ -45,9 +46,12 @@ def inspect_vcf(
             found.notes.append(
                 f"{path} names the sample {name!r}. The sheet's {sample.sample} is used."
             )
-    records = _inspect_records(vcf, reference, found)
+    records, strays = _inspect_records(vcf, reference, found)
     if reference is None:
         return
+    if strays is not None:
+        refused = strays.filter(overlapping(strays, regions)) if regions else strays
+        refuse_wrong_ref(refused, reference, path)
     # gVCF blocks have no allele, and are not counted.
     alleles = vcf.alleles(records, None).unique("record")
     inside = alleles.with_columns(pl.col("chrom").replace(found.contigs))
@@ -65,21 +69,20 @@ def inspect_source(
     path: Path, source: Source, reference: Reference | None, found: Inspection
 ) -> None:
     vcf = Vcf(path)
-    for field in source.fields:
-        if field != "ID" and field not in vcf.info:
-            alike = sorted(vcf.info, key=lambda key: field.lower() not in key.lower())
-            found.problems.append(
-                f"{path} has no INFO field {field} in its header. "
-                f"Choose from: {', '.join(['ID', *alike[:12]])}{', ...' * (len(alike) > 12)}."
-            )
-    _inspect_records(vcf, reference, found)
+    with collecting(found.problems):
+        declared_fields(vcf, source.fields)
+    if _inspect_records(vcf, reference, found)[1] is not None:
+        found.notes.append(f"{path}: its few records with a wrong REF are passed over.")
 
 
 def _is_small(path: Path) -> bool:
     return path.stat().st_size <= SMALL_BYTES
 
 
-def _inspect_records(vcf: Vcf, reference: Reference | None, found: Inspection) -> pl.DataFrame:
+def _inspect_records(
+    vcf: Vcf, reference: Reference | None, found: Inspection
+) -> tuple[pl.DataFrame, pl.DataFrame | None]:
+    """The records that were read, and any stray alleles among them whose REF is wrong."""
     path, small = vcf.path, _is_small(vcf.path)
     if reference:
         found.contigs = reference.match(vcf.contigs, path)
@@ -87,14 +90,13 @@ def _inspect_records(vcf: Vcf, reference: Reference | None, found: Inspection) -
         _check_ending(path)
     records = pl.concat(islice(vcf.records([]), None if small else 1))
     if reference is None or records.is_empty():
-        return records
+        return records, None
     seen = records["chrom"].unique(maintain_order=True)
     found.contigs |= reference.match({name: None for name in seen if name not in vcf.contigs}, path)
     if not found.contigs and (small or vcf.contigs):
         raise no_shared_contig(path, seen, reference)
     sampled = records.gather_every(len(records) // SAMPLED_RECORDS + 1)
-    _check_bases(vcf.alleles(sampled, reference).unique("record"), path, reference, found)
-    return records
+    return records, _strays(vcf.alleles(sampled, reference).unique("record"), path, reference)
 
 
 def _check_ending(path: Path) -> None:
@@ -109,16 +111,14 @@ def _check_ending(path: Path) -> None:
                 raise text.truncated(path)
 
 
-def _check_bases(
-    alleles: pl.DataFrame, path: Path, reference: Reference, found: Inspection
-) -> None:
-    """In another build three REFs of four differ. A stray one is kept, and given its reason."""
+def _strays(alleles: pl.DataFrame, path: Path, reference: Reference) -> pl.DataFrame | None:
+    """In another build three REFs of four differ."""
     placed = alleles.filter(pl.col("problem").ne_missing(UNKNOWN_CONTIG)).sort("record")
     sites = placed.select("chrom", "pos").iter_rows()
     telling = sum(reference.fetch(chrom, pos - 1, pos) != "N" for chrom, pos in sites)
     wrong = placed.filter(problem=WRONG_REF)
     if wrong.is_empty():
-        return
+        return None
     chrom, pos, ref = wrong.select("chrom", "pos", "ref").row(0)
     bases = reference.fetch(chrom, pos - 1, pos - 1 + len(ref))
     fault = (
@@ -130,7 +130,7 @@ def _check_bases(
             f"{path} seems to be from another build: {fault}. "
             "Use a reference and files of one build."
         )
-    found.notes.append(f"{path}: {fault}.")
+    return wrong
 
 
 def _is_bcf(path: Path) -> bool:

@@ -7,8 +7,8 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Call
 from seqwarrant.spec.regions import Region, as_bed, read_bed
 from seqwarrant.spec.sheet import Platform, Sex
-from seqwarrant.steps.launch import locate, run
-from seqwarrant.steps.pieces import GRID, batches, surroundings
+from seqwarrant.steps.calling.launch import locate, run
+from seqwarrant.steps.calling.pieces import GRID, batches, surroundings
 
 MODEL_TYPES: dict[Platform, str] = {
     "wgs": "WGS",
@@ -53,9 +53,9 @@ def call(
     fixed names, relative to a scratch folder."""
     # The gate imports this module for `program`, and should not wait for htslib.
     from seqwarrant.genome.reference import Reference
-    from seqwarrant.steps import callset
-    from seqwarrant.steps.ploidy import ploidy
-    from seqwarrant.steps.reads import check_encoding, covered, read_header, staged
+    from seqwarrant.steps.calling import callset
+    from seqwarrant.steps.calling.ploidy import ploidy
+    from seqwarrant.steps.calling.reads import check_encoding, covered, read_header, staged
 
     installation, genome = locate(image, module, conda), Reference(reference)
     if expected and not cmp(installation.file, expected):

@@ -6,7 +6,7 @@ from seqwarrant.genome.alleles import SCHEMA
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.layout import Scorer
 from seqwarrant.spec.plan import Source
-from seqwarrant.steps import join
+from seqwarrant.steps.cohort import join
 from tests.builders.cohort import joined
 from tests.builders.genome import transcript_lines, write_fasta, write_gtf, write_vcf
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqwarrant.spec.regions import Region, merged
-from seqwarrant.steps.pieces import batches, surroundings
+from seqwarrant.steps.calling.pieces import batches, surroundings
 
 REGIONS = st.lists(
     st.tuples(st.sampled_from(["a", "b"]), st.integers(0, 10**6), st.integers(1, 10**5)),

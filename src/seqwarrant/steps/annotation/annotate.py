@@ -15,8 +15,8 @@ from seqwarrant.genome.vcf import Field, Vcf, is_parquet, read_alleles
 from seqwarrant.genome.vcf_writing import copy_with_info, escaped, per_record
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Source
-from seqwarrant.steps import consequences
-from seqwarrant.steps.store import Store, typed
+from seqwarrant.steps.annotation import consequences
+from seqwarrant.steps.annotation.store import Store, typed
 
 _FIELDS = "seqwarrant.fields"
 _TABLE_ROWS = 500_000

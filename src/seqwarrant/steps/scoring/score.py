@@ -13,6 +13,7 @@ import polars as pl
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.tables import write_table
 from seqwarrant.genome.vcf import read_alleles
 from seqwarrant.models.adapter import (
     HEADLINE,
@@ -26,8 +27,8 @@ from seqwarrant.models.adapter import (
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.errors import UserError
 from seqwarrant.steps.progress import Progress
-from seqwarrant.steps.score_vcf import write_scored_vcf
-from seqwarrant.steps.shards import chunks
+from seqwarrant.steps.scoring.shards import chunks
+from seqwarrant.steps.scoring.vcf import write_scored_vcf
 from seqwarrant.storage.atomic import replacing
 
 CHUNK = 1000  # Alleles. Two chunks' raw predictions are in memory at once.
@@ -71,11 +72,7 @@ def score(
         if out.name.endswith(VCFS):
             write_scored_vcf(variants, scores.scan(), out, card, adapter, genome)
         else:
-            with replacing(out) as draft:
-                if out.suffix == ".tsv":
-                    scores.scan().sink_csv(draft, separator="\t", float_precision=6)
-                else:
-                    scores.scan().sink_parquet(draft)
+            write_table(scores.parts(), out)
     return dict(sorted(counts.items()))
 
 
@@ -165,6 +162,9 @@ class _Spool:
         self._parts.append(self._folder / f"{len(self._parts)}.parquet")
         rows.sort(ALLELE, maintain_order=True).write_parquet(self._parts[-1])
         return rows
+
+    def parts(self) -> Iterator[pl.DataFrame]:
+        return (pl.read_parquet(part, glob=False) for part in self._parts)
 
     def scan(self) -> pl.LazyFrame:
         return pl.scan_parquet(self._parts, glob=False)

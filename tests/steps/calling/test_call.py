@@ -5,8 +5,8 @@ import pysam
 import pytest
 
 from seqwarrant.spec.errors import UserError
-from seqwarrant.steps.call import bcftools, gather
-from seqwarrant.steps.reads import index
+from seqwarrant.steps.calling.call import bcftools, gather
+from seqwarrant.steps.calling.reads import index
 from tests.builders.reads import genome, write_fasta, write_reads
 
 

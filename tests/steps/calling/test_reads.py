@@ -4,7 +4,7 @@ import pysam
 import pytest
 
 from seqwarrant.spec.errors import UserError
-from seqwarrant.steps.reads import index
+from seqwarrant.steps.calling.reads import index
 from tests.builders.reads import genome, truncate, write_fasta, write_reads, write_unaligned
 
 CONTIGS = genome(chr1=30_000, chr2=500)

@@ -20,8 +20,8 @@ from seqwarrant.genome.tables import contigs_in, spool, write_table
 from seqwarrant.genome.vcf import NO_ALLELE, Vcf
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, read_bed
-from seqwarrant.steps.calls import LEFT_OUT, OUTSIDE, sample_column
-from seqwarrant.steps.counts import Counts
+from seqwarrant.steps.calling.imported import LEFT_OUT, OUTSIDE, sample_column
+from seqwarrant.steps.cohort.counts import Counts
 from seqwarrant.storage.atomic import write_bytes
 
 _GENOTYPE = [*ALLELE, "sample", "zygosity", "depth", "alt_depth", "quality"]

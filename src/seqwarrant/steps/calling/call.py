@@ -13,11 +13,11 @@ from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, as_bed, read_bed
 from seqwarrant.spec.sheet import Platform, Sex
-from seqwarrant.steps import callset
-from seqwarrant.steps.pieces import batches, surroundings
-from seqwarrant.steps.ploidy import Ploidy, ploidy
+from seqwarrant.steps.calling import callset
+from seqwarrant.steps.calling.pieces import batches, surroundings
+from seqwarrant.steps.calling.ploidy import Ploidy, ploidy
+from seqwarrant.steps.calling.reads import Reads, check_encoding, covered, read_header, staged
 from seqwarrant.steps.progress import Progress
-from seqwarrant.steps.reads import Reads, check_encoding, covered, read_header, staged
 
 MARGIN = 1_000
 MAX_DEPTH = 1_000

@@ -2,7 +2,7 @@ import pytest
 
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region
-from seqwarrant.steps.ploidy import ploidy
+from seqwarrant.steps.calling.ploidy import ploidy
 
 
 class Lengths:

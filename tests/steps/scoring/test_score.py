@@ -11,7 +11,7 @@ from seqwarrant.models.splicing import CONTEXT
 from seqwarrant.models.splicing.edits import reverse_complement
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError
-from seqwarrant.steps import score as step
+from seqwarrant.steps.scoring import score as step
 from tests.builders.splicing import (
     plain_forward,
     random_bases,

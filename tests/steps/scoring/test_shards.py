@@ -5,7 +5,7 @@ from seqwarrant.genome.alleles import SCHEMA
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.errors import UserError
-from seqwarrant.steps.shards import gather, split
+from seqwarrant.steps.scoring.shards import gather, split
 from tests.builders.splicing import write_genome
 
 

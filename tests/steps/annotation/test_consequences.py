@@ -9,7 +9,7 @@ import pytest
 from seqwarrant.genome.alleles import ALLELE, normalise
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
-from seqwarrant.steps.consequences import with_consequences
+from seqwarrant.steps.annotation.consequences import with_consequences
 from tests.builders.genome import (
     reverse_complement,
     transcript_lines,

@@ -9,8 +9,8 @@ import pytest
 from seqwarrant.genome import text
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Source
-from seqwarrant.steps import store
-from seqwarrant.steps.annotate import annotate
+from seqwarrant.steps.annotation import store
+from seqwarrant.steps.annotation.annotate import annotate
 from tests.builders.genome import transcript_lines, write_fasta, write_gtf, write_vcf
 
 #        12345678901234567890

@@ -22,9 +22,10 @@ from seqwarrant.genome.vcf_writing import (
 )
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.layout import Layout
-from seqwarrant.steps.annotate import info_text, table_fields
-from seqwarrant.steps.consequences import FIELD, info_entry
-from seqwarrant.steps.dictionary import describe
+from seqwarrant.steps.annotation.annotate import info_text, table_fields
+from seqwarrant.steps.annotation.consequences import FIELD, info_entry
+from seqwarrant.steps.annotation.frequency import frequency_columns, highest
+from seqwarrant.steps.cohort.dictionary import describe
 from seqwarrant.steps.progress import Progress
 
 OTHER_GENE = "not scored for this gene"
@@ -118,25 +119,16 @@ def _flagged(layout: Layout) -> pl.Expr:
 def _ranks(table: pl.LazyFrame, layout: Layout) -> pl.Series:
     """Each row's rank, from 1. Only the keys are held, and ties stay in the genome's order."""
     schema = table.collect_schema()
-    frequencies = layout.rank.frequencies
-    if frequencies is None:
-        frequencies = tuple(f"{name}_AF" for name in layout.sources if f"{name}_AF" in schema)
-    highest = pl.max_horizontal(-1.0, *(_frequency(name, schema[name]) for name in frequencies))
+    frequencies = frequency_columns(layout.rank, layout.sources, schema)
     keys = {
         "flagged": ~pl.col("flagged"),
-        "rarity": highest,
+        "rarity": highest(frequencies, schema).fill_null(-1),
         "impact": pl.col("impact").cast(pl.Enum(IMPACTS)),
         **{f"{each.name}_score": -pl.col(f"{each.name}_score") for each in layout.scores},
     }
     chosen = table.select("row", **{name: keys[name] for name in layout.rank.by}).collect()
     order = chosen.sort(*chosen.columns[1:], "row", nulls_last=True)["row"]
     return (order.arg_sort() + 1).cast(pl.Int32)
-
-
-def _frequency(column: str, kind: pl.DataType) -> pl.Expr:
-    if kind == pl.String:  # Several values for an allele.
-        return pl.col(column).str.split(",").cast(pl.List(pl.Float64), strict=False).list.max()
-    return pl.col(column).cast(pl.Float64)
 
 
 def _write_sites(

@@ -2,7 +2,7 @@ import gzip
 
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.regions import Region
-from seqwarrant.steps.callset import owned
+from seqwarrant.steps.calling.callset import owned
 from tests.builders.reads import write_fasta
 
 

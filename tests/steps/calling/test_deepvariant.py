@@ -12,13 +12,13 @@ import pytest
 
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Call
-from seqwarrant.steps import deepvariant
-from seqwarrant.steps.call import gather
-from seqwarrant.steps.callset import records
-from seqwarrant.steps.reads import index
+from seqwarrant.steps.calling import deepvariant
+from seqwarrant.steps.calling.call import gather
+from seqwarrant.steps.calling.callset import records
+from seqwarrant.steps.calling.reads import index
 from tests.builders.reads import genome, without_chr, write_fasta, write_reads
 
-STAND_INS = Path(__file__).parents[1] / "stand_ins"
+STAND_INS = Path(__file__).parents[2] / "stand_ins"
 CONTIGS = genome(chr1=30_000, chrX=500, chrY=300, chrUn_1=24_000)
 
 
@@ -217,7 +217,7 @@ def running(pid):
 def test_sigterm_ends_the_workers_and_removes_scratch(site, monkeypatch):
     site.install()
     monkeypatch.setenv("DEEPVARIANT_FAULT", "hang")
-    command = [sys.executable, "-m", "seqwarrant", "step", "steps.deepvariant.call"]
+    command = [sys.executable, "-m", "seqwarrant", "step", "steps.calling.deepvariant.call"]
     for name, value in site.arguments().items():
         command += [f"--{name}"] if value is None else [f"--{name}", str(value)]
     log = site.folder / "runs.jsonl"

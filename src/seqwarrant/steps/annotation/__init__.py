@@ -1,0 +1,1 @@
+"""What gene models and sites VCFs say of an allele."""

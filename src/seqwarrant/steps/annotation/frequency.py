@@ -1,0 +1,23 @@
+"""An allele's frequency: one meaning, wherever alleles are ranked, left out or plotted."""
+
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+
+from seqwarrant.spec.plan import Rank
+
+
+def frequency_columns(rank: Rank, sources: Iterable[str], schema: pl.Schema) -> Sequence[str]:
+    default = [f"{name}_AF" for name in sources if f"{name}_AF" in schema]
+    return default if rank.frequencies is None else rank.frequencies
+
+
+def highest(columns: Sequence[str], schema: pl.Schema) -> pl.Expr:
+    """The highest number in these columns, of which one may list several as text; else null."""
+    numbers = (
+        pl.col(name).str.split(",").cast(pl.List(pl.Float64), strict=False).list.max()
+        if schema[name] == pl.String
+        else pl.col(name).cast(pl.Float64)
+        for name in columns
+    )
+    return pl.max_horizontal(pl.lit(None, pl.Float64), *numbers)

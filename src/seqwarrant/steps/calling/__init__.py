@@ -1,0 +1,1 @@
+"""From reads, or a VCF, to one sample's calls."""

@@ -1,0 +1,1 @@
+"""From samples' calls to the cohort's tables."""
