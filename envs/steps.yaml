@@ -4,7 +4,7 @@ dependencies:
   - python=3.12.15
   - pip=26.2.1
   - pip:
-      - charset-normalizer==3.5.3
+      - beautifulsoup4==4.15.0
       - cyvcf2==0.35.1
       - filelock==4.7.0
       - jinja2==3.1.6

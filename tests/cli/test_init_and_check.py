@@ -45,11 +45,21 @@ def test_check_reports_every_problem_at_once(lab):
     (lab / "data/cut.bam").write_bytes((lab / "data/A.bam").read_bytes()[:-100])
     sheet = "sample,reads\na b,data/A.bam\nfq,x.fq.gz\ngone,nowhere.bam\ncut,data/cut.bam\n"
     (lab / "config/samples.tsv").write_text(sheet)
-    lab.plan(data_class="patient", call={"caller": "bcftools"}, score=[{"model": "nope"}])
+    lab.plan(
+        data_class="patient", call={"caller": "bcftools"}, score=[{"model": "nope"}], regions=[]
+    )
     outcome = lab.cli("check", "--json")
     assert outcome.code == 1
     problems = "\n".join(outcome.json["problems"])
-    for part in ("patient data", "row 2", "Align it", "nowhere.bam", "cut.bam", "nope"):
+    for part in (
+        "patient data",
+        "row 2",
+        "Align it",
+        "nowhere.bam",
+        "cut.bam",
+        "nope",
+        "regions is empty",
+    ):
         assert part in problems
 
 

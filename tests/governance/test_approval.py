@@ -154,9 +154,10 @@ def test_a_policy_does_not_authorise_itself(lab):
     lab.policy(approvers=lab.people("ada", "eve"))
     assert "nobody has signed for that" in lab.approve("eve").text
     lab.refuses(reason="not approved")
-    lab.approve("ada").ok()
     lab.policy(approvers=lab.people("eve"))
-    lab.approve("eve").ok()
+    lab.approve("ada").ok()
+    lab.policy(approvers=[lab.people("eve")[0] | {"name": "Eve 猜颗颤敦"}])
+    assert "Eve 猜颗颤敦" in lab.approve("eve").ok().text
     lab.policy(approvers=lab.people("ada", "eve"))
     assert "nobody has signed for that" in lab.approve("ada").text
     lab.cli("verify").ok()
@@ -215,6 +216,15 @@ def test_an_approver_countersigns_without_the_data(guarded):
     assert denial(guarded) is None
     guarded.cli("revoke").ok()
     assert "used before" in guarded.cli("approve", "--warrant", file).text
+
+
+def test_a_warrant_for_an_older_plan_is_not_taken_in(guarded):
+    away, outcome = countersign(guarded)
+    guarded.plan(purpose="Another")
+    assert (
+        "A test -> Another" in guarded.cli("approve", "--warrant", away / outcome.json["file"]).text
+    )
+    assert not guarded.ledger("approved")
 
 
 def test_a_warrant_serves_one_project(guarded, tmp_path_factory):

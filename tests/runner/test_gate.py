@@ -90,6 +90,7 @@ def test_the_report_needs_no_warrant(finished):
         (["--forceall", "--set-resources", "join:gres=gpu:a100:4"], "gpu=4"),
         (["--forceall", "--set-threads", "join=64"], "threads=64"),
         (["--touch"], "--touch"),
+        (["--all-temp"], "--all-temp"),
         (["--immediate-submit", "--notemp"], "--immediate-submit"),
         (["--delete-all-output"], "deleting outputs"),
         (["--delete-temp-output"], "deleting outputs"),
@@ -126,6 +127,7 @@ def test_a_rule_changed_after_approval_is_refused(finished, tmp_path):
 def test_a_faulty_plan_is_refused_with_no_file_name_in_the_record(lab):
     lab.append("config/samples.tsv", "C\tdata/Jane Doe.vcf\n")
     lab.refuses(reason="have problems", says="row 4: data/Jane Doe.vcf does not exist")
+    assert "Jane" in lab.snakemake("--summary").text
     records = [lab / "audit/ledger.jsonl", *(lab / ".snakemake/log").iterdir()]
     assert not any("Jane" in path.read_text() for path in records)
 

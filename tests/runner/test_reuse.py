@@ -27,6 +27,11 @@ def test_working_files_can_be_deleted(finished):
     shutil.rmtree(finished / "work")
     finished.snakemake().ok()
     assert finished.ran() == set()
+    finished.sheet("A")
+    finished.approve().ok()
+    finished.snakemake().ok()
+    assert finished.ran() == {"reference", "genes", "genotypes A"} | COHORT
+    finished.cli("verify").ok()
 
 
 def test_a_changed_input_reruns_its_own_jobs_whatever_its_time(finished):
@@ -105,6 +110,7 @@ def test_a_large_input_is_pinned_whole_at_first_use(lab):
 
         lines = (lab / "data/genome.fa").read_text().split("\n")
         lab.replace("data/genome.fa", lines[10], "N" * 60)
+        shutil.rmtree(lab / "work/pinned")
         lab.refuses(target, reason="input reference.fasta changed")
         assert "input reference.fasta changed" in lab.approve().ok().text
         lab.snakemake(target).ok()

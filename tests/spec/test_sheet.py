@@ -36,7 +36,7 @@ def test_a_workbook_gives_what_its_cells_show(tmp_path):
 
 
 def test_every_bad_row_is_named(tmp_path):
-    names = ["a,b", "a/b", "a b", "$(x)", "-a", "1e5", "a.b_c-d", "A.B_C-D"]
+    names = ["a,b", "a/b", "a b", "$(x)", "#2", "1e5", "a.b_c-d", "A.B_C-D"]
     rows = "".join(f"{name}\tx.bam\n" for name in names) + "fq\tr_1.fastq.gz\nnone\t\n"
     (path := tmp_path / "s.tsv").write_text(f"sample\treads\n{rows}")
     samples, problems = read(path)
@@ -51,6 +51,7 @@ def test_every_bad_row_is_named(tmp_path):
         ("name\treads\nA\ta.bam\n", "no header with a `sample` column"),
         ("sample\treads\tplatfrom\nA\ta.bam\twgs\n", "looks like platform"),
         ("sample,reads\nA,a,b.bam\n", "stands under no column"),
+        ('sample,reads,note\nA,a.bam,"x\nB,b.bam,y\n', "a quote opens a cell"),
         ("sample\treads\n", "lists 0 samples"),
     ],
 )

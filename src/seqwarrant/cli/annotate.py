@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from seqwarrant.cli.threads import limit_threads
+from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 
 if TYPE_CHECKING:
@@ -59,5 +60,5 @@ def _parse(given: str) -> "Source":
         raise UserError(f"--source {given} lacks a name, a file or its fields. Write {_FORM}.")
     fields = [field.strip().removeprefix("INFO/") for field in match[3].split(",")]
     # The shell leaves a tilde after `=` alone.
-    vcf = str(Path(match[2]).expanduser())
+    vcf = str(typed_path(match[2]))
     return Source.parse({"name": match[1], "vcf": vcf, "fields": fields}, f"--source {given}")

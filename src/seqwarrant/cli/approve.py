@@ -43,14 +43,14 @@ def approve(
     else:
         project = Project()
         with project.recording_refusals("approve"), to_person(as_json):
+            proposal = examine(project)
             if key:
-                proposal = examine(project)
                 cost = f"about {proposal.estimate.cpu_hours:,.2g} CPU hours"
                 facts = [("Cost", cost), *(("Note", note) for note in proposal.findings.notes)]
                 signed = _review_and_sign(approval.draft(project, proposal, key, yes), key, facts)
             elif warrant:
                 signed = Signed.parse(read_json(warrant), str(warrant))
-            path = approval.record(project, signed)
+            path = approval.record(project, signed, proposal.covers)
         then = "Run `snakemake --cores N`, or `snakemake --profile slurm`."
     if as_json:
         print_json({"ok": True, "warrant": signed.sha256, "file": path})

@@ -27,6 +27,8 @@ def init(
 
     slurm = {"account": account, "partition": partition, "gpu_partition": gpu_partition}
     create(folder, [*map(_person, approver)], [*map(_person, requester or [])], samples, slurm)
+    if samples:
+        print("Samples are named after their files. Rename any that could identify a person.")
     print(
         f"Made {folder}. In it, edit config/config.yaml and config/samples.tsv. Then:\n"
         "  seqwarrant check\n"
@@ -36,14 +38,14 @@ def init(
 
 
 def _person(text: str) -> "Person":
-    from seqwarrant.spec.documents import decode, read_bytes
+    from seqwarrant.spec.documents import decode, read_bytes, typed_path
     from seqwarrant.spec.errors import UserError
     from seqwarrant.spec.policy import Person
 
     name, _, file = text.partition("=")
     if not file:
         raise UserError(f"{text!r} is not {_PERSON}. Write it as ada=~/.ssh/id_ed25519.pub.")
-    key = decode(read_bytes(path := Path(file).expanduser(), 2**20), path)
+    key = decode(read_bytes(path := typed_path(file), 2**20))
     if "PRIVATE KEY" in key:
         raise UserError(f"{path} is a private key. Give its public half, {path}.pub.")
     return Person.parse({"name": name, "key": key}, str(path))

@@ -109,10 +109,15 @@ def read_request(path: Path) -> RequestFile:
 
 
 def _unsigned(
-    covers: Covers, pins: dict[str, str], follows: str, asked: Signed | None, key: Path, yes: bool
+    covers: Covers,
+    pins: dict[str, str],
+    follows: str,
+    asked: Signed | None,
+    approver: Person,
+    yes: bool,
 ) -> Warrant:
     policies = {str(POLICY): covers.rules} | site_policy()
-    approver, time = _signer(key, covers.rules.approvers, "an approver"), now()
+    time = now()
     warrant = Warrant(
         digest=covers.digest,
         covers=covers,
@@ -139,7 +144,9 @@ def draft(project: Project, proposal: Proposal, key: Path, yes: bool) -> Draft:
     pins, repinned = _pins(project, history, proposal)
     head = project.ledger.entries()[-1]["hash"]
     fresh = asked if asked and asked.sha256 not in history.spent else None
-    warrant = _unsigned(covers, pins, head, fresh, key, yes)
+    in_force = Policy.parse(history.authority, "the ledger")
+    approver = _signer(key, covers.rules.approvers + in_force.approvers, "an approver")
+    warrant = _unsigned(covers, pins, head, fresh, approver, yes)
     if wrong := list(warrants.authority_faults(warrant, history.authority)):
         raise Refusal(_NOT_ALLOWED, *wrong)
     previous = _previous(project, history)
@@ -149,13 +156,16 @@ def draft(project: Project, proposal: Proposal, key: Path, yes: bool) -> Draft:
 def countersignature(file: RequestFile, key: Path, yes: bool) -> Draft:
     """For approval on any machine, without the data."""
     asked = warrants.opened(file.request, Request)
-    warrant = _unsigned(file.covers, asked.pins, asked.follows, file.request, key, yes)
+    people = file.covers.rules.approvers + (file.previous or file.covers).rules.approvers
+    approver = _signer(key, people, "an approver")
+    warrant = _unsigned(file.covers, asked.pins, asked.follows, file.request, approver, yes)
     return Draft(warrant, changes(file.previous, file.covers) if file.previous else None)
 
 
-def record(project: Project, signed: Signed) -> Path:
+def record(project: Project, signed: Signed, covers: Covers) -> Path:
     """Make a signed warrant the project's current one."""
     warrant = warrants.opened(signed, Warrant)
+    warrants.require_same_plan(warrant, covers)
     asked = warrant.request.sha256 if warrant.request else None
     with project.ledger.locked():
         history = History().follow(project.ledger.entries())

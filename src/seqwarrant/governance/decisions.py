@@ -5,7 +5,9 @@ from datetime import timedelta
 from functools import reduce
 from pathlib import Path
 
+from seqwarrant.governance.project import POLICY
 from seqwarrant.spec.cards import ModelCard
+from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.plan import DATA_CLASSES, Plan
 from seqwarrant.spec.policy import Budget, Policy
 from seqwarrant.spec.warrant import Warrant
@@ -22,7 +24,7 @@ def lifetime(policies: Policies) -> timedelta:
 
 
 def _inside(real: Path, folder: str) -> bool:
-    return real.is_relative_to(Path(folder).expanduser().resolve())
+    return real.is_relative_to(typed_path(folder).resolve())
 
 
 def denials(
@@ -65,10 +67,15 @@ def signing_faults(policies: Policies, warrant: Warrant) -> Iterator[str]:
             "runs `seqwarrant request --key KEY`, and another `seqwarrant approve --key KEY`."
         )
     for where, policy in policies.items():
-        if policy.approvers and warrant.approver.key not in {p.key for p in policy.approvers}:
+        # For the project's own policy, it is the one before it that says who may sign.
+        listed = where == str(POLICY) or warrant.approver.among(policy.approvers)
+        if policy.approvers and not listed:
             yield f"{where} does not list {warrant.approver} as an approver. Ask one who is."
-        listed = {person.key for person in policy.requesters + policy.approvers}
-        if policy.requesters and warrant.requester.key not in listed:
+        if (
+            warrant.request
+            and policy.requesters
+            and not warrant.requester.among(policy.requesters + policy.approvers)
+        ):
             yield f"{where} does not list {warrant.requester} as a requester. Ask one who is."
         if warrant.yes and not policy.allow_yes:
             yield f"{where} forbids --yes. Run `seqwarrant approve` at a terminal."

@@ -9,6 +9,7 @@ from seqwarrant.governance.project import PLAN, WORK
 from seqwarrant.registry import weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.cards import ModelCard
+from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Call, Plan, Score
 from seqwarrant.spec.regions import Region, as_bed, merged, parse_region, read_bed
@@ -40,7 +41,7 @@ class Normal:
     cards: list[ModelCard] = field(default_factory=list)
 
     def _data(self, name: str, text: str, where: str) -> str:
-        path = Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises for an unknown user.)
+        path = typed_path(text)
         if not os.access(path, os.R_OK) or not path.is_file():
             state = "cannot be read as a file" if os.access(path, os.F_OK) else "does not exist"
             self.problems.append(
@@ -68,17 +69,27 @@ class Normal:
             if name in self.files:
                 self.readable.append(sample)
 
+    def _read_bed(self, text: str) -> list[Region]:
+        path = typed_path(text)
+        if not path.resolve().is_relative_to(Path.cwd()):  # One in the project is part of the plan.
+            self.data.append(path)
+        return read_bed(path)
+
     def _regions(self, given: tuple[str, ...] | str) -> None:
-        self.regions = merged(
-            region
-            for text in ([given] if isinstance(given, str) else given)
-            for region in _read(text)
-        )
+        regions = []
+        for text in [given] if isinstance(given, str) else given:
+            if "/" in text or text.lower().endswith((".bed", ".gz", ".txt", ".tsv", ".csv")):
+                regions += self._read_bed(text)
+            else:
+                regions.append(parse_region(text, f"{PLAN}: regions"))
+        if not regions:
+            raise UserError(f"{PLAN}: regions is empty. Add one, or remove the key to take all.")
+        self.regions = merged(regions)
         self.plan["regions"] = self._bed(REGIONS, self.regions)
 
     def _call(self, call: Call) -> None:
         if call.par:
-            self._bed(PAR, read_bed(Path(call.par).expanduser()))
+            self._bed(PAR, self._read_bed(call.par))
         if found := program(call):
             self.files[DEEPVARIANT] = found
         self.plan["call"] |= {
@@ -103,9 +114,9 @@ class Normal:
             where = f"{PLAN}: source {source['name']}"
             source["vcf"] = self._data(f"source.{source['name']}.vcf", source["vcf"], where)
         with collecting(self.problems):
-            self._samples(Path(plan.samples).expanduser())
+            self._samples(typed_path(plan.samples))
         with collecting(self.problems):
-            if plan.regions:
+            if plan.regions is not None:
                 self._regions(plan.regions)
         with collecting(self.problems):
             if plan.call:
@@ -113,12 +124,3 @@ class Normal:
         for index, entry in enumerate(plan.score):
             with collecting(self.problems):
                 self._score(index, entry)
-
-
-def _read(text: str) -> list[Region]:
-    if "/" in text or text.lower().endswith((".bed", ".gz", ".txt", ".tsv", ".csv")):
-        return read_bed(Path(text).expanduser())
-    try:
-        return [parse_region(text)]
-    except UserError as error:
-        raise UserError(f"{PLAN}: regions: {error}") from None

@@ -12,6 +12,8 @@ from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.storage.digests import Digests
 
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # Left by looking at a folder.
+
 
 @dataclass
 class Verdict:
@@ -65,7 +67,8 @@ def _under_warrant(history: History, entry: Entry) -> bool:
 
 
 def _results(project: Project, history: History, verdict: Verdict) -> None:
-    files = [path for path in (project.root / RESULTS).rglob("*") if path.is_file()]
+    found = (project.root / RESULTS).rglob("*")
+    files = [path for path in found if path.is_file() and path.name not in _LITTER]
     # With no cache: an auditor takes nothing from the project on trust.
     actual = {
         path.relative_to(project.root).as_posix(): digest

@@ -15,7 +15,7 @@ from seqwarrant.governance.signatures import is_signed_by
 from seqwarrant.spec.documents import Frozen, parse_json
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Policy
-from seqwarrant.spec.warrant import Request, Signed, Warrant
+from seqwarrant.spec.warrant import Covers, Request, Signed, Warrant
 
 APPROVE = "Review the plan and sign it with `seqwarrant approve --key KEY`."
 _Document = TypeVar("_Document", bound=Frozen)
@@ -48,14 +48,14 @@ def request_faults(signed: Signed, digest: str, policy: Policy) -> Iterator[str]
         yield f"The request does not bear the signature of {request.requester}. Ask for a new one."
     if request.digest != digest:
         yield "The request is for another plan. Ask for a new one."
-    if request.requester not in policy.requesters + policy.approvers:
+    if not request.requester.among(policy.requesters + policy.approvers):
         yield f"{POLICY} does not list {request.requester}. Add them under requesters."
 
 
 def authority_faults(warrant: Warrant, in_force: dict[str, Any] | None) -> Iterator[str]:
     """A policy does not authorise itself: its predecessor says who may sign it."""
     before = Policy.parse(in_force or {}, "the ledger")
-    if warrant.approver not in before.approvers:
+    if not warrant.approver.among(before.approvers):
         names = " or ".join(dict.fromkeys(person.name for person in before.approvers))
         yield (
             f"{warrant.approver} was added to {POLICY}, and nobody has signed for that. "
@@ -84,6 +84,13 @@ def faults(signed: Signed, in_force: dict[str, Any] | None, hashes: set[str]) ->
     yield from decisions.signing_faults({str(POLICY): policy}, warrant)
 
 
+def require_same_plan(warrant: Warrant, covers: Covers) -> None:
+    if warrant.digest != covers.digest:
+        changed = (f"  {change}" for change in changes(warrant.covers, covers))
+        message = "\n".join(["The plan changed after it was approved:", *changed, APPROVE])
+        raise Refusal("the plan changed after approval", message)
+
+
 def require_in_force(history: History, sha256: str, warrant: Warrant) -> None:
     """Asked again before each job is submitted."""
     if history.approval is None or history.approval["warrant"] != sha256:
@@ -110,10 +117,7 @@ def current(project: Project, history: History, proposal: Proposal) -> tuple[str
     if wrong:
         raise Refusal("the warrant is not genuine", *wrong, APPROVE)
     warrant = opened(signed, Warrant)
-    if warrant.digest != proposal.covers.digest:
-        changed = (f"  {change}" for change in changes(warrant.covers, proposal.covers))
-        message = "\n".join(["The plan changed after it was approved:", *changed, APPROVE])
-        raise Refusal("the plan changed after approval", message)
+    require_same_plan(warrant, proposal.covers)
     require_in_force(history, sha256, warrant)
     if wrong := list(decisions.signing_faults(proposal.policies, warrant)):
         raise Refusal("the site's policy does not accept the warrant", *wrong)

@@ -51,6 +51,26 @@ def resources(job: Any) -> dict[str, int]:
     }
 
 
+def spare_unaffected(dag: Any) -> None:
+    """Snakemake reruns all below a working file that it only has to restore. Take those back."""
+    running = set(dag.needrun_jobs())
+    forced = [
+        job for job in running if job.rule in dag.forcerules or dag.forcefiles & {*job.output}
+    ]
+    needed = set(dag.bfs(dag.depending, *forced)) | {job for job in running if job.is_norun}
+    needed |= {job for job in dag.targetjobs if not all(Path(f).exists() for f in job.output)}
+    pending = list(needed)
+    while pending:
+        for above, files in dag._dependencies[pending.pop()].items():
+            if above not in needed and not all(Path(file).exists() for file in files):
+                needed.add(above)
+                pending.append(above)
+    dag._needrun &= needed
+    dag._len = len(dag._needrun)
+    for job in dag._needrun:
+        dag._n_until_ready[job] = len(dag._needrun.intersection(dag._dependencies[job]))
+
+
 class Planned:
     """Every job of the whole plan, whatever targets this run has."""
 

@@ -71,7 +71,10 @@ class Gate:
         return {link: self.plan.covers.inputs[name].sha256 for link, name in self._links.items()}
 
     def stale(self, planned: Sequence[Job]) -> list[Job]:
-        return reuse.stale(self.project, self.history, planned, self._approved)
+        pins = {} if self._denial else self._warrant.pins
+        bound = self.plan.covers.inputs
+        pinned = {str(inputs.pinned_link(name, bound[name])): pins[name] for name in pins}
+        return reuse.stale(self.project, self.history, planned, self._approved | pinned)
 
     def admit(self) -> None:
         """Before the DAG is built, or an environment made."""

@@ -49,6 +49,13 @@ def install(workflow: Any) -> FrozenPlan | None:
     return hooks.gate.plan if isinstance(hooks.gate, Gate) else None
 
 
+def _shown(error: UserError) -> Exception:
+    """The details bypass Snakemake's log, which would keep the names of users' files."""
+    reason = getattr(error, "reason", "the project's records have faults")
+    print(f"\nseqwarrant refused: {reason}.\n{error}\n", file=sys.stderr)
+    return ApiError(f"Refused by the gate: {reason}.")  # type: ignore[no-any-return]
+
+
 async def _no_time(_: Any) -> None:
     return None
 
@@ -71,10 +78,7 @@ class _Hooks:
             with self._project.recording_refusals("run"):
                 yield
         except UserError as error:
-            reason = getattr(error, "reason", "the project's records have faults")
-            # Not through Snakemake's log, which would keep the names of users' files.
-            print(f"\nseqwarrant refused: {reason}.\n{error}\n", file=sys.stderr)
-            raise ApiError(f"Refused by the gate: {reason}.") from None
+            raise _shown(error) from None
 
     @contextmanager
     def _admitted(self) -> Iterator[None]:
@@ -120,6 +124,8 @@ class _Hooks:
                     "--immediate-submit would leave jobs unrecorded",
                     "Drop --immediate-submit, and run the head process under sbatch.",
                 )
+            if self._workflow.storage_settings.all_temp:
+                raise Refusal("--all-temp would delete recorded results", "Drop --all-temp.")
             self._for_real, self._executor = True, executor_plugin.name
             return self._recorded(run)
 
@@ -151,12 +157,13 @@ class _Hooks:
             self._planned = dag.Planned(workflow, gate.plan.targets)
             self._outdated = gate.stale(self._planned.jobs)
         except UserError as error:
-            raise (error if self._for_real else ApiError(str(error))) from None
+            raise (error if self._for_real else _shown(error)) from None
         workflow.dag.forcefiles.update(job.outputs[0] for job in self._outdated)
         workflow.dag_settings.force_incomplete = True
         workflow.dag_settings.rerun_triggers = frozenset({RerunTrigger.MTIME})
         with patch.object(SnakemakeJob, "output_mintime", property(_no_time)):
             original()
+        dag.spare_unaffected(workflow.dag)
         if self._for_real:
             for job in self._steps():
                 gate.require_within_budget(self._planned[job], dag.resources(job))

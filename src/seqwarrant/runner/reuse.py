@@ -7,6 +7,7 @@ from seqwarrant.governance.history import History
 from seqwarrant.governance.ledger import now
 from seqwarrant.governance.project import RESULTS, Project
 from seqwarrant.runner.jobs import Job
+from seqwarrant.storage.atomic import DRAFTS
 
 SET_ASIDE = Path("set-aside")
 
@@ -18,10 +19,13 @@ def _is_result(path: str) -> bool:
 def stale(
     project: Project, history: History, planned: Sequence[Job], approved: Mapping[str, str]
 ) -> list[Job]:
-    """The jobs that must run. `planned` has each job after those that it depends on."""
+    """The jobs that must run. `planned` has each job after those that it depends on.
+
+    `approved` has the digest behind each link to an input, whether or not the link is there.
+    """
     present = [path for path in map(Path, history.made) if path.exists()]
     actual = {str(path): digest for path, digest in project.digests.of_all(present).items()}
-    known, result = dict(approved), []
+    known, actual, result = dict(approved), {**approved, **actual}, []
     for job in planned:
         entry = history.made.get(job.outputs[0])
         if (
@@ -37,6 +41,8 @@ def stale(
             known |= entry["outputs"]
         else:
             result.append(job)
+            for path in job.outputs:
+                known.pop(path, None)
     return result
 
 
@@ -47,6 +53,7 @@ def set_aside(
     wanted = {path for job in planned for path in job.outputs}
     leaving = {path: "left the plan" for path in history.made if path not in wanted}
     leaving |= {path: "out of date" for job in outdated for path in job.outputs}
+    leaving |= dict.fromkeys(map(str, RESULTS.rglob(DRAFTS)), "left by a killed job")
     files: dict[str, str] = {}
     for path in filter(_is_result, leaving):
         if not Path(path).exists():

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -81,6 +82,11 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     return f"{place or 'the content'} is {error['input']!r:.80}: {advice}."
 
 
+def typed_path(text: str) -> Path:
+    """A path as a person writes it, with ~ for a home folder."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises for an unknown user.)
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
@@ -92,13 +98,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return content
 
 
-def decode(content: bytes, path: Path) -> str:
-    from charset_normalizer import from_bytes
+def decode(content: bytes) -> str:
+    """By its byte order mark, else as UTF-8, else as Windows saves it."""
+    from bs4.dammit import UnicodeDammit
 
-    text = from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise UserError(f"{path} is not text. Save it as UTF-8.")
-    return str(text)
+    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 class _Loader(yaml.SafeLoader):
@@ -152,7 +156,7 @@ def parse_yaml(text: str, where: str) -> Any:
 
 
 def read_yaml(path: Path) -> Any:
-    return parse_yaml(decode(read_bytes(path, MAX_YAML_BYTES), path), str(path))
+    return parse_yaml(decode(read_bytes(path, MAX_YAML_BYTES)), str(path))
 
 
 def parse_json(text: str | bytes, where: str) -> Any:

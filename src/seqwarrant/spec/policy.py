@@ -4,6 +4,7 @@ import base64
 import hashlib
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
@@ -33,6 +34,9 @@ class Person(Frozen):
         """As `ssh-keygen -l` prints it."""
         digest = hashlib.sha256(base64.b64decode(self.key.split()[1])).digest()
         return "SHA256:" + base64.b64encode(digest).decode().rstrip("=")
+
+    def among(self, people: Iterable["Person"]) -> bool:
+        return any(person.key == self.key for person in people)
 
     def __str__(self) -> str:
         return f"{self.name} ({self.fingerprint})"

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +26,7 @@ class Region(NamedTuple):
         return self.contig if whole else f"{self.contig}:{self.start + 1}-{self.end}"
 
 
-def parse_region(text: str) -> Region:
+def parse_region(text: str, where: str = "region") -> Region:
     """`chr20`, `chr20:1000` or `chr20:1,000-2,000`: one-based and inclusive."""
     match = re.fullmatch(r"([^\s:]+)(?:: *(\d[\d,]*)(?: *[-\u2013] *(\d[\d,]*))?)?", text)
     if match and match[2] is None:
@@ -34,17 +35,17 @@ def parse_region(text: str) -> Region:
         first, last = (int(number.replace(",", "")) for number in (match[2], match[3] or match[2]))
         if 1 <= first <= last:
             return Region(match[1], first - 1, min(last, CONTIG_END))
-    raise UserError(f"{text!r} is not a region. Write chr20 or chr20:1000-2000, counting from 1.")
+    raise UserError(f"{where}: {text!r} is not like chr20 or chr20:1000-2000, counted from 1.")
 
 
 def read_bed(path: Path) -> list[Region]:
     content = read_bytes(path, MAX_BED_BYTES)
     try:
         content = gzip.decompress(content) if path.suffix == ".gz" else content
-    except (OSError, EOFError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         raise UserError(f"{path} cannot be unpacked ({error}). Copy it again.") from None
     regions: list[Region] = []
-    for number, line in enumerate(decode(content, path).splitlines(), 1):
+    for number, line in enumerate(decode(content).splitlines(), 1):
         # Where tabs separate the cells, a comma is part of a number and must not split it.
         separator = r"\s+" if "\t" in line else r"[\s,;]+"
         cells = [cell.strip('"') for cell in re.split(separator, line.strip())]

@@ -13,6 +13,7 @@ from seqwarrant.spec.documents import decode, read_bytes
 from seqwarrant.spec.errors import UserError
 
 MAX_TABLE_BYTES = 32 * 2**20
+_SEPARATORS = "\t,;|"
 Grid = list[list[str]]
 
 
@@ -29,12 +30,17 @@ def read_table(path: Path, key: str, columns: Collection[str]) -> dict[int, dict
                 return {
                     number: _cells(header, cells, f"{path} row {number}")
                     for number, cells in body
-                    if any(cells) and not cells[0].startswith("#") and cells != row
+                    if any(cells) and cells != row and not _is_comment(cells)
                 }
     raise UserError(
         f"{path} has no header with a `{key}` column. Start it with a row of column names "
         f"({', '.join(sorted(columns))}), separated by tabs, commas or semicolons."
     )
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """A row of data that starts with # is kept, to be judged: it may be tube #2, or left out."""
+    return cells[0].startswith("#") and not any(cells[1:])
 
 
 def _check_header(header: list[str], columns: Collection[str], where: str) -> None:
@@ -48,6 +54,9 @@ def _check_header(header: list[str], columns: Collection[str], where: str) -> No
 
 
 def _cells(header: list[str], cells: list[str], where: str) -> dict[str, str]:
+    inner_lines = [line for cell in cells for line in cell.splitlines()[1:]]
+    if any(line.count(mark) == len(header) - 1 for line in inner_lines for mark in _SEPARATORS):
+        raise UserError(f"{where}: a quote opens a cell that takes in the rows below. Close it.")
     if surplus := [cell for cell in cells[len(header) :] if cell]:
         raise UserError(
             f"{where}: {surplus[0]!r} stands under no column. "
@@ -57,8 +66,8 @@ def _cells(header: list[str], cells: list[str], where: str) -> dict[str, str]:
 
 
 def _splits(content: bytes, path: Path) -> Iterator[Grid]:
-    text = decode(content, path)
-    for delimiter in "\t,;|":
+    text = decode(content)
+    for delimiter in _SEPARATORS:
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         try:
             yield [[cell.strip() for cell in row] for row in rows]

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+DRAFTS = "." + "[0-9a-f]" * 12 + ".*"  # A pattern for what a killed writer leaves behind.
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:

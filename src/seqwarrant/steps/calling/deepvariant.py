@@ -3,6 +3,7 @@
 from filecmp import cmp
 from pathlib import Path
 
+from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Call
 from seqwarrant.spec.regions import Region, as_bed, read_bed
@@ -24,7 +25,7 @@ def program(call: Call) -> Path | None:
     """The file that a warrant binds: the image, or the `run_deepvariant` that a job will run."""
     if call.caller != "deepvariant":
         return None
-    image, conda = (Path(text).expanduser() if text else None for text in (call.image, call.conda))
+    image, conda = (typed_path(text) if text else None for text in (call.image, call.conda))
     return locate(image, call.module, conda).file
 
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
+from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.plan import Plan
@@ -63,7 +64,7 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
     chosen = None if regions is None else scope
     for sample in samples:
         with about(f"{plan.samples} row {sample.row}", sample.sample) as found:
-            path = Path(sample.path).expanduser()
+            path = typed_path(sample.path)
             if sample.reads:
                 on_x_or_y = bool(reference and sex_contigs(reference, scope))
                 _check_calling(plan, sample, chosen is None, on_x_or_y, found)
@@ -89,7 +90,7 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
 
 
 def _existing(text: str) -> Path | None:
-    path = Path(text).expanduser()
+    path = typed_path(text)
     return path if path.exists() else None
 
 
