@@ -1,4 +1,5 @@
 PYTHON ?= python3
+DATA ?= $(or $(SEQWARRANT_TEST_DATA),../shared/data)
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
@@ -18,6 +19,10 @@ lint: .venv/.lint
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/snakefmt --check workflow rules
 	SEQWARRANT_HOME=$(CURDIR)/build/test-home $(BIN)/python tests/tools/lint_workflow.py
+
+# Peers: bcftools and vcfanno on PATH. The splicing programs are installed under build/peers.
+bench: .venv/.installed
+	$(BIN)/python -m benchmarks $(DATA) $(SUITES)
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
