@@ -39,11 +39,17 @@ def through_a_spreadsheet(content):
         lambda content: b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n"),
         lambda content: content.replace(b"\n", b"\n\n"),
         lambda content: content.rstrip(),
+        lambda content: content.replace(b"\n", b"\t\t\n"),
+        lambda content: content.replace(b"\n", b" \t \n"),
+        lambda content: content.replace(b"\tG\t", b"\t G \t"),
+        lambda content: content + content[: content.index(b"\n1\t") + 1],
         lambda content: content.replace(b"About", b"Caf\xe9"),
         lambda content: content[content.index(b"#CHROM") :],
     ],
 )
-def test_a_file_as_people_save_it_reads_the_same(clean, saved):
+@pytest.mark.parametrize("block_bytes", [10, 10_000])
+def test_a_file_as_people_save_it_reads_the_same(clean, saved, block_bytes, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", block_bytes)
     clean.write_bytes(saved(clean.read_bytes()))
     assert alleles(clean) == ALLELES
     assert Vcf(clean).samples == ["007"]
@@ -75,6 +81,9 @@ def test_a_symbolic_allele_ends_where_info_says_even_undeclared(tmp_path):
     [
         (lambda content: content[:-12], "truncated"),
         (lambda content: gzip.compress(content)[:-10], "truncated"),
+        (lambda content: gzip.compress(content)[:10] + b"\xff" * 99, "damaged"),
+        (lambda content: gzip.compress(content)[:-8] + bytes(8), "damaged"),
+        (lambda content: gzip.compress(content) + b"more", "damaged"),
         (lambda content: content.replace(b"\t9\t", b"\t9e0\t"), "no whole number"),
         (lambda content: content.replace(b"1/2\n", b"1/2"), "more than the 10 columns"),
         (lambda content: content.replace(b"\t", b" "), "separated by tabs"),

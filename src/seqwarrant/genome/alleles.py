@@ -67,12 +67,14 @@ def normalise(alleles: pl.DataFrame, reference: Reference | None) -> pl.DataFram
     padded = (ref.str.tail(1) == alt.str.tail(1)) | (
         (ref.str.head(1) == alt.str.head(1)) & (ref.str.len_bytes() > 1) & (alt.str.len_bytes() > 1)
     )
-    rows = alleles.select(pl.arg_where(padded & IS_SEQUENCE & pl.col("problem").is_null()))
+    longer = ref.str.len_bytes() + alt.str.len_bytes() > 2
+    rows = alleles.select(*ALLELE[:4], "problem").with_row_index().filter(longer)
+    rows = rows.filter(padded & IS_SEQUENCE & pl.col("problem").is_null())
     if not rows.is_empty():
-        index = rows.to_series()
+        index = rows["index"]
         respelled = [
             normalise_allele(chrom, pos, ref, alt, reference)
-            for chrom, pos, ref, alt in alleles[index].select(ALLELE[:4]).iter_rows()
+            for chrom, pos, ref, alt in rows.select(ALLELE[:4]).iter_rows()
         ]
         alleles = alleles.with_columns(
             alleles[name].clone().scatter(index, pl.Series(values, dtype=SCHEMA[name]))
@@ -89,10 +91,12 @@ def _checked(alleles: pl.DataFrame, reference: Reference) -> pl.DataFrame:
         pl.col("chrom").replace(names), problem=pl.when(~known).then(pl.lit(UNKNOWN_CONTIG))
     )
     wrong = np.zeros(alleles.height, bool)
-    for contig in set(names.values()):
-        on_it = alleles.with_row_index("_row").filter(chrom=contig).select("_row", "pos", "ref")
-        on_it = on_it.sort("pos")
-        wrong[on_it["_row"].to_numpy()] = _differs(contig, on_it["pos"], on_it["ref"], reference)
+    sites = (
+        alleles.select(*ALLELE[:3], "problem").with_row_index().filter(pl.col("problem").is_null())
+    )
+    for on_it in sites.sort("pos").partition_by("chrom"):
+        differs = _differs(on_it["chrom"][0], on_it["pos"], on_it["ref"], reference)
+        wrong[on_it["index"].to_numpy()] = differs
     return alleles.with_columns(
         problem=pl.when(pl.Series(wrong)).then(pl.lit(WRONG_REF)).otherwise("problem")
     )

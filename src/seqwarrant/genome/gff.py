@@ -49,8 +49,13 @@ def _assembled(features: pl.DataFrame) -> pl.DataFrame:
 
 def _attribute(*keys: str) -> pl.Expr:
     """The first of these that a line has, written `key "value"` or `key=value`."""
+    # Capturing a group would take twice as long as finding the whole match and trimming it.
     found = (
-        pl.col("attributes").str.extract(rf'(?:^|;) *{key}(?:=| +)("[^"]*"|[^;]*)') for key in keys
+        pl.col("attributes")
+        .str.extract(rf'(?:^|;) *{key}(?:=| +)(?:"[^"]*"|[^;]*)', 0)
+        .str.strip_chars_start("; ")
+        .str.slice(len(key) + 1)
+        for key in keys
     )
     return pl.coalesce(value.str.strip_chars('" ').replace("", None) for value in found)
 
@@ -59,15 +64,8 @@ def _features(path: Path) -> Iterator[pl.DataFrame]:
     attributes = pl.col("attributes")
     for block in text.blocks(path):
         block, sequences, _ = block.partition(b"##FASTA")
-        lines = pl.read_csv(
-            "\t".join(_COLUMNS).encode() + b"\n" + block,
-            separator="\t",
-            comment_prefix="#",
-            quote_char=None,
-            infer_schema=False,
-            truncate_ragged_lines=True,
-            encoding="utf8-lossy",
-        ).filter(~pl.col("chrom").str.contains(r"^(track|browser)\b|^\s*$"))
+        lines = text.cells(block, _COLUMNS)
+        lines = lines.filter(~pl.col("chrom").str.contains(r"^(track|browser)\b|^\s*$"))
         if len(short := lines.filter(attributes.is_null())):
             raise ValueError(f"the line that starts {short['chrom'][0][:40]!r} is too short")
         yield lines.filter(
@@ -85,7 +83,7 @@ def _features(path: Path) -> Iterator[pl.DataFrame]:
             transcript=_attribute("transcript_id"),
             symbol=_attribute("gene_name", "gene"),
             name=pl.when(_IS_GENE).then(_attribute("Name")),
-            biotype=_attribute("(?:gene_(?:bio)?type|biotype)"),
+            biotype=_attribute("gene_type", "gene_biotype", "biotype"),
             preference=pl.when(attributes.str.contains("MANE[_ ]Select"))
             .then(2)
             .otherwise(attributes.str.contains("Ensembl_canonical|RefSeq[_ ]Select").cast(pl.Int8)),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import polars as pl
 
 from seqwarrant.genome.reference import Reference
@@ -11,6 +12,7 @@ from seqwarrant.storage.atomic import replacing
 
 _ROW_GROUP = 100_000
 _FORMULA = r"^\s*[=+\-@]"
+_SUSPECT = rf"{_FORMULA}|[\t\r\n]"  # Most columns have none, and finding that out is quick.
 _HARMLESS = r"^[+-]?([\d.,]+([eE][+-]?\d+)?)?$"
 
 
@@ -27,13 +29,25 @@ def on_contig(table: Path, contig: str) -> pl.LazyFrame:
     return pl.scan_parquet(table, glob=False).filter(chrom=contig)
 
 
+def placed(rows: pl.DataFrame, places: pl.Series, length: int) -> pl.DataFrame:
+    """`length` rows, null but for `rows` at their `places`, where a later one stands."""
+    order = np.full(length, len(rows), np.uint32)
+    order[places.to_numpy()] = np.arange(len(rows))
+    return pl.concat([rows, rows.clear(1)], rechunk=True)[pl.Series(order)]
+
+
+def write_part(part: pl.DataFrame, out: Path) -> None:
+    """Parquet that is quick to write and to read back."""
+    part.write_parquet(out, compression_level=1, row_group_size=_ROW_GROUP)
+
+
 def spool(parts: Iterable[pl.DataFrame], folder: Path) -> pl.LazyFrame:
     """The parts as one table, kept on disk in a new folder."""
     folder.mkdir()
     paths = []
     for number, part in enumerate(parts):
         paths.append(folder / f"{number}.parquet")
-        part.write_parquet(paths[-1], compression="lz4", row_group_size=_ROW_GROUP)
+        write_part(part, paths[-1])
     return pl.scan_parquet(paths, glob=False)
 
 
@@ -44,12 +58,14 @@ def write_table(
     with replacing(out) as draft, TemporaryDirectory() as scratch:
         if out.suffix != ".tsv":
             table = spool(parts, Path(scratch, "parts"))
-            table.sink_parquet(draft, row_group_size=_ROW_GROUP, metadata=dict(metadata or {}))
+            table.sink_parquet(
+                draft, compression_level=1, row_group_size=_ROW_GROUP, metadata=dict(metadata or {})
+            )
             return
         with draft.open("wb") as file:
             for number, part in enumerate(parts):
-                texts = [name for name, kind in part.schema.items() if kind == pl.String]
-                inert = part.with_columns(map(_inert, texts))
+                texts = part.select(pl.col(pl.String).str.contains(_SUSPECT).any())
+                inert = part.with_columns(_inert(text.name) for text in texts if text.item())
                 inert.write_csv(file, include_header=not number, separator="\t")
 
 

@@ -1,15 +1,19 @@
 """Large text files, plain or compressed, a block of whole lines at a time."""
 
 import gzip
-import zlib
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
+
+import polars as pl
+from isal import igzip
+from isal.igzip_lib import IsalError
 
 from seqwarrant.spec.errors import UserError
 
 BLOCK_BYTES = 16 * 2**20
+_gunzipped: Callable[[BinaryIO], BinaryIO] = igzip.open  # Three times as fast as gzip's.
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 
 
@@ -31,18 +35,44 @@ def truncated(path: Path) -> UserError:
     return UserError(f"{path} is truncated or damaged. Copy or download it again.")
 
 
-def blocks(path: Path, size: int = BLOCK_BYTES) -> Iterator[bytes]:
-    """Each ends in a newline, and none holds a carriage return or a byte-order mark."""
+def blocks(
+    path: Path, size: int = BLOCK_BYTES, advance: Callable[[int], object] = lambda _: None
+) -> Iterator[bytes]:
+    """Each ends in a newline, and none holds a carriage return or a byte-order mark.
+
+    `advance` is told how many more of the file's own bytes have been read.
+    """
+    done = 0
     try:
-        with gzip.open(path) if compression(path) else path.open("rb") as file:
+        with path.open("rb") as raw, _gunzipped(raw) if compression(path) else raw as file:
             while block := file.read(size) + file.readline():
+                advance(raw.tell() - done)
+                done = raw.tell()
                 if block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
                     raise UserError(f"{path} is saved as UTF-16. Save it as UTF-8.")
                 if b"\r" in block:
                     block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
                 yield block.removeprefix(BOM_UTF8) + (b"" if block.endswith(b"\n") else b"\n")
-    except (EOFError, gzip.BadGzipFile, zlib.error):
+    except (EOFError, gzip.BadGzipFile, IsalError):  # type: ignore[misc]
         raise truncated(path) from None
+
+
+def cells(
+    block: bytes, names: Sequence[str], wanted: Sequence[str] | None = None, quoted: bool = False
+) -> pl.DataFrame:
+    """A block's tab-separated lines, less comments, as text. A cell that a line lacks is null."""
+    return pl.read_csv(
+        # With a header, the first line's width does not decide the frame's.
+        "\t".join(names).encode() + b"\n" + block,
+        separator="\t",
+        quote_char='"' if quoted else None,
+        infer_schema=False,
+        columns=wanted,
+        truncate_ragged_lines=True,
+        # Each of these costs as much as the parsing itself, and few blocks need either.
+        comment_prefix="#" if b"#" in block else None,
+        encoding="utf8" if block.isascii() else "utf8-lossy",
+    ).rechunk()
 
 
 def beginning(path: Path) -> bytes:

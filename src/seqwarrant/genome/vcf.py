@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from seqwarrant.spec.errors import UserError
 FIXED = ["chrom", "pos", "id", "ref", "alt", "qual", "filter", "info"]
 # What stands in ALT where a record reports no other allele.
 NO_ALLELE = [".", "<*>", "<NON_REF>", "<X>"]
+_TABLE_ROWS = 250_000
 
 
 class Field(NamedTuple):
@@ -60,17 +61,22 @@ class Vcf:
         )
         return [entry for entry in entries if "ID" in entry]
 
-    def records(self, samples: Iterable[int] | None = None) -> Iterator[pl.DataFrame]:
+    def records(
+        self,
+        samples: Iterable[int] | None = None,
+        advance: Callable[[int], object] = lambda _: None,
+    ) -> Iterator[pl.DataFrame]:
         """Frames of `record` (counted from 0) and FIXED, all text but `pos`; one at least.
 
         With samples (default: all) there are `format` and `sample_0`, `sample_1`, ... too.
+        `advance` is as in `text.blocks`.
         """
         columns = [f"sample_{index}" for index in range(len(self.samples))]
         names = [*FIXED, "format", *columns] if self._has_format else FIXED
         chosen = columns if samples is None else [columns[index] for index in samples]
         wanted = [*FIXED, "format", *chosen] if chosen else FIXED
         done = 0
-        for block in self._blocks(text.BLOCK_BYTES):
+        for block in self._blocks(text.BLOCK_BYTES, advance):
             if len(frame := self._parse(block, names, wanted)):
                 yield frame.with_row_index("record", done)
                 done += len(frame)
@@ -84,12 +90,19 @@ class Vcf:
         and `problem` (see `normalise`). An ALT that names no other allele has no row.
         """
         alt = pl.col("alt")
-        rows = (
-            records.with_columns(alt.str.split(","))
-            .with_columns(alts=alt.list.len(), allele=pl.int_ranges(1, alt.list.len() + 1))
-            .explode("alt", "allele")
-            .filter(~alt.is_in([*NO_ALLELE, ""]))
-        )
+        one = pl.lit(1, pl.Int64)
+        rows = records.with_columns(alts=one, allele=one)
+        # Few records have several, and splitting is slow.
+        if (several := rows["alt"].str.contains(",", literal=True)).any():
+            count = alt.list.len().cast(pl.Int64)
+            split = (
+                rows.filter(several)
+                .with_columns(alt.str.split(","))
+                .with_columns(alts=count, allele=pl.int_ranges(1, count + 1))
+                .explode("alt", "allele")
+            )
+            rows = rows.filter(~several).merge_sorted(split, "record")
+        rows = rows.filter(~alt.is_in([*NO_ALLELE, ""]))
         # Searching INFO is slow, and only a symbolic allele needs it.
         if rows["alt"].str.starts_with("<").any():
             rows = rows.with_columns(end=_stated_end())
@@ -115,14 +128,21 @@ class Vcf:
             for entry in self.declared(kind)
         }
 
-    def _blocks(self, size: int) -> Iterator[bytes]:
+    def _blocks(
+        self, size: int, advance: Callable[[int], object] = lambda _: None
+    ) -> Iterator[bytes]:
         if not self._binary:
-            yield from text.blocks(self.path, size)
+            yield from text.blocks(self.path, size, advance)
             return
         try:
             with pysam.VariantFile(str(self.path)) as file:
                 yield str(file.header).encode()
+                done = 0
                 while lines := "".join(map(str, islice(file, 10_000))):
+                    # A packed file's offset holds a place within the block in its low bits.
+                    reached = file.tell() >> (16 if file.compression == "BGZF" else 0)
+                    advance(reached - done)
+                    done = reached
                     yield lines.encode()
         except (OSError, ValueError):
             raise text.truncated(self.path) from None
@@ -146,27 +166,24 @@ class Vcf:
         )
 
     def _parse(self, block: bytes, names: list[str], wanted: list[str]) -> pl.DataFrame:
-        if b"\t\n" in block or b" \n" in block:
+        # One byte is found many times faster than two, and most files have no space or quote.
+        spaced = b" " in block
+        if spaced and (b" \n" in block or b" \t" in block):
             block = re.sub(rb"[\t ]+\n", b"\n", block)
+        columns = [*sorted({*wanted, names[-1]}, key=names.index), "surplus"]
+        quoted = b'"' in block and b'\t"' in block
         try:
-            frame = pl.read_csv(
-                # With a header, the first record's width does not decide the frame's.
-                "\t".join([*names, "surplus\n"]).encode() + block,
-                separator="\t",
-                comment_prefix="#",
-                quote_char='"' if b'"' in block and b'\t"' in block else None,
-                infer_schema=False,
-                columns=[*sorted({*wanted, names[-1]}, key=names.index), "surplus"],
-                truncate_ragged_lines=True,
-                encoding="utf8-lossy",
-            )
+            frame = text.cells(block, [*names, "surplus"], columns, quoted)
         except pl.exceptions.ComputeError:
             raise UserError(f"{self.path} has a stray quote in a record. Remove it.") from None
-        frame = frame.filter(
-            pl.any_horizontal(pl.all().is_not_null()),
-            ~pl.col("chrom").str.contains('^("?#|(?i:chrom)$)').fill_null(False),
-        ).with_columns(pl.col("chrom", "pos", "ref", "alt").str.strip_chars())
-        position = pl.col("pos").cast(pl.Int32, strict=False)
+        if frame["chrom"].has_nulls():
+            frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
+        contigs = frame["chrom"].rle().struct.field("value")
+        if len(headings := contigs.filter(contigs.str.contains('^("?#|(?i:chrom)$)'))):
+            frame = frame.remove(pl.col("chrom").is_in(headings.implode()))
+        if spaced or not block.isascii():
+            frame = frame.with_columns(pl.col("chrom", "pos", "ref", "alt").str.strip_chars())
+        position = frame["pos"].cast(pl.Int32, strict=False)
         needed = ["chrom", "ref", "alt", *names[len(FIXED) + 1 :][-1:]]
         # A list typed by hand may leave out its last columns throughout; a cut file, only once.
         short = pl.col("info").is_null()
@@ -187,13 +204,14 @@ class Vcf:
                 shown = " ".join(filter(None, faulty.row(0)[:5]))[:60]
                 raise UserError(f"{self.path}: the record {shown!r} {fix}.")
         optional = pl.col("id", "qual", "filter", "info").fill_null(".")
-        return frame.select(wanted).with_columns(position, optional)
+        return frame.select(wanted).with_columns(optional, pos=position)
 
 
 def info_value(key: str) -> pl.Expr:
     """The text of an INFO key: empty for a flag, null where the record lacks it."""
-    found = pl.col("info").str.extract(rf"(?:^|;){re.escape(key)}(=[^;]*|;|$)")
-    return found.str.slice(1)
+    # Capturing a group would take twice as long as finding the whole match.
+    found = pl.col("info").str.extract(rf"(?:^|;){re.escape(key)}(?:=[^;]*|;|$)", 0)
+    return found.str.strip_prefix(";").str.slice(len(key) + 1)
 
 
 def _stated_end() -> pl.Expr:
@@ -227,4 +245,5 @@ def read_alleles(path: Path, reference: Reference | None) -> pl.DataFrame:
             f"{path} is not a table of alleles. Fill chrom, pos, ref and alt in each row."
         )
     alleles = alleles.with_row_index("record").with_columns(allele=pl.lit(1, pl.Int64))
-    return normalise(alleles, reference).select(columns)
+    parts = list(alleles.iter_slices(_TABLE_ROWS)) or [alleles]
+    return pl.concat(normalise(part, reference).select(columns) for part in parts)

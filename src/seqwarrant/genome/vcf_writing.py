@@ -4,11 +4,13 @@ import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 import polars as pl
 import pysam
 
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.tables import placed
 from seqwarrant.genome.vcf import FIXED, Field, Vcf
 from seqwarrant.storage.atomic import replacing
 
@@ -22,10 +24,7 @@ def write_vcf(
     if not (meta and meta[0].startswith("##fileformat=")):
         meta = ["##fileformat=VCFv4.2", *meta]
     names = [*map(str.upper, FIXED), *(["FORMAT", *samples] if samples else [])]
-    with (
-        replacing(out) as draft,
-        pysam.BGZFile(str(draft), "wb", None) if out.suffix == ".gz" else draft.open("wb") as file,
-    ):
+    with replacing(out) as draft, _opened(draft) as file:
         file.write("\n".join([*meta, "#" + "\t".join(names), ""]).encode())
         for frame in records:
             lines = io.BytesIO()
@@ -33,6 +32,13 @@ def write_vcf(
                 lines, include_header=False, separator="\t", quote_style="never", null_value="."
             )
             file.write(lines.getvalue())
+
+
+def _opened(path: Path) -> pysam.BGZFile | BinaryIO:
+    if path.suffix != ".gz":
+        return path.open("wb")
+    # Level 3 packs several times as fast as the default. pysam's types omit htslib's levels.
+    return pysam.BGZFile(str(path), "wb3", None)  # type: ignore[arg-type]
 
 
 def index_vcf(path: Path) -> None:
@@ -53,14 +59,14 @@ def escaped(value: pl.Expr, keep: str = "") -> pl.Expr:
 def info_entries(fields: Sequence[Field]) -> list[pl.Expr]:
     """`KEY=value` from the column named after each field; a flag's column is boolean."""
     return [
-        pl.when(pl.col(field.key)).then(pl.lit(field.key))
+        pl.when(pl.col(field.key)).then(pl.lit(field.key)).alias(field.key)
         if field.type == "Flag"
-        else pl.lit(f"{field.key}=") + pl.col(field.key).cast(pl.String)
+        else (pl.lit(f"{field.key}=") + pl.col(field.key).cast(pl.String)).alias(field.key)
         for field in fields
     ]
 
 
-def info_column(entries: Sequence[pl.Expr]) -> pl.Expr:
+def info_column(entries: Sequence[pl.Expr | pl.Series]) -> pl.Expr:
     joined = pl.concat_str(entries, separator=";", ignore_nulls=True)
     return pl.when(joined != "").then(joined).alias("info")
 
@@ -84,14 +90,11 @@ def copy_with_info(
             # Each entry gets separators of its own, so that neighbours can both match.
             fenced = ";" + info.str.replace_all(";", ";;", literal=True) + ";"
             info = fenced.str.replace_all(older, "").str.replace_all(";;", ";").str.strip_chars(";")
-        added = values(records).select("record", *keys)
-        added = added.select("record", added=info_column(info_entries(fields)))
-        entries = [pl.when(~info.is_in([".", ""])).then(info), pl.col("added")]
-        return (
-            records.join(added, "record", "left", maintain_order="left")
-            .with_columns(info_column(entries))
-            .drop("record", "added")
-        )
+        found = values(records)
+        places = found["record"] - (records["record"].first() or 0)
+        added = placed(found.select(keys), places, len(records))
+        entries = [pl.when(~info.is_in([".", ""])).then(info), *added.select(info_entries(fields))]
+        return records.with_columns(info_column(entries)).drop("record")
 
     lines = [*meta, *(field.line() for field in fields)]
     write_vcf(out, lines, vcf.samples, map(extended, vcf.records()))
@@ -99,17 +102,18 @@ def copy_with_info(
 
 def per_record(alleles: pl.DataFrame, records: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     """Number=A values, from rows of `record`, `allele` and `keys`. An ALT with none gets `.`."""
-    alts = records.select("record", alts=pl.col("alt").str.count_matches(",", literal=True) + 1)
+    several = records.select("record", "alt").filter(pl.col("alt").str.contains(",", literal=True))
     values = alleles.select("record", "allele", pl.col(keys).cast(pl.String))
-    several = alts.filter(pl.col("alts") > 1)
+    shared = values["record"].is_in(several["record"].implode())
+    alts = pl.col("alt").str.count_matches(",", literal=True) + 1
     joined = (
-        several.select("record", allele=pl.int_ranges(1, pl.col("alts") + 1))
+        several.select("record", allele=pl.int_ranges(1, alts + 1))
         .explode("allele")
-        .join(values, ["record", "allele"], "left", maintain_order="left")
+        .join(values.filter(shared), ["record", "allele"], "left", maintain_order="left")
         .group_by("record")
         .agg(
             pl.when(pl.col(key).is_not_null().any()).then(pl.col(key).fill_null(".").str.join(","))
             for key in keys
         )
     )
-    return pl.concat([values.join(several, "record", "anti").drop("allele"), joined])
+    return pl.concat([values.drop("allele").filter(~shared), joined])

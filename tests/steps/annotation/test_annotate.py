@@ -1,5 +1,8 @@
+import re
+import shutil
 import subprocess
 import sys
+from itertools import count
 
 import polars as pl
 import pysam
@@ -9,6 +12,7 @@ import pytest
 from seqwarrant.genome import text
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Source
+from seqwarrant.steps import progress
 from seqwarrant.steps.annotation import store
 from seqwarrant.steps.annotation.annotate import annotate
 from tests.builders.genome import transcript_lines, write_fasta, write_gtf, write_vcf
@@ -97,6 +101,78 @@ def test_a_store_is_built_once_and_again_when_the_source_changes(run, stores):
     assert run(["chr1 10 . G T"]) == [(10, "G", "T", 0.2)]
     assert len(list(stores.glob("*/*"))) == 1
     assert run(["chr1 10 . G T"], sites=["1 10 . G T . . AF=0.5"]) == [(10, "G", "T", 0.5)]
+
+
+def test_an_unsorted_source_gives_each_allele_its_first_record(run, monkeypatch):
+    monkeypatch.setattr(store, "_PART_ROWS", 3)
+    monkeypatch.setattr(text, "BLOCK_BYTES", 1)
+    places = [9, 3, 9, 7, 3, 1, 9, 7]
+    sites = [f"1 {pos} . N T . . AF={index}" for index, pos in enumerate(places)]
+    records = [f"chr1 {pos} . N T" for pos in (9, 1, 2, 7, 3)]
+    assert [row[-1] for row in run(records, sites=sites)] == [0, 5, None, 3, 1]
+
+
+def another_value(part):
+    pl.read_parquet(part).with_columns(pl.lit("0.7").alias("INFO/AF")).write_parquet(part)
+
+
+def another_span(manifest):
+    manifest.write_text(manifest.read_text().replace(",12,", ",9,"))
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("0.parquet", another_value),
+        ("0.parquet", lambda part: part.write_bytes(part.read_bytes()[:-9])),
+        ("0.parquet", lambda part: part.unlink()),
+        ("manifest.json", another_span),
+        ("manifest.json", lambda manifest: manifest.write_text("{")),
+        ("manifest.json", lambda manifest: manifest.unlink()),
+    ],
+)
+def test_a_damaged_store_is_refused_until_it_is_deleted(run, stores, name, damage):
+    run(["chr1 10 . G T"])
+    [file] = stores.glob(f"*/*/{name}")
+    damage(file)
+    with pytest.raises(UserError, match=re.escape(f"Delete the folder {file.parent},")):
+        run(["chr1 10 . G T"])
+    shutil.rmtree(file.parent)
+    assert run(["chr1 10 . G T"]) == [(10, "G", "T", 0.2)]
+
+
+def test_a_store_of_other_code_is_not_used(run, stores, tmp_path, monkeypatch):
+    package = shutil.copytree(store.PACKAGE, tmp_path / "package")
+    monkeypatch.setattr(store, "PACKAGE", package)
+    run(["chr1 10 . G T"])
+    (package / "genome" / "alleles.py").write_text("# Another normalisation.")
+    run(["chr1 10 . G T"])
+    assert len(list(stores.iterdir())) == 2
+
+
+def test_a_store_is_keyed_by_all_the_code_that_reads_its_source():
+    readers = "".join((store.PACKAGE / name).read_text() for name in store.CODE[:-1])
+    imported = re.findall(r"from seqwarrant\.genome(?:\.| import )(\w+)", readers)
+    assert {f"genome/{name}.py" for name in imported} == set(store.CODE[:-2])
+
+
+def test_a_long_build_shows_progress(run, monkeypatch, capsys):
+    monkeypatch.setattr(progress.time, "monotonic", count(step=60).__next__)
+    run(["chr1 10 . G T"])
+    assert re.search(r"bytes of sites.vcf.gz read: (\d+) of \1,", capsys.readouterr().err)
+
+
+def test_a_read_only_home_serves_its_stores_and_gains_none(run, stores, tmp_path, monkeypatch):
+    run(["chr1 10 . G T"])
+    before, spare, access = sorted(stores.rglob("*")), tmp_path / "spare", store.os.access
+    # Permissions do not bind root, whom tests may run as.
+    monkeypatch.setattr(
+        store.os, "access", lambda p, mode: mode != store.os.W_OK and access(p, mode)
+    )
+    assert run(["chr1 10 . G T"], store=spare) == [(10, "G", "T", 0.2)]
+    assert not spare.exists()
+    assert run(["chr1 10 . G T"], fields="AN", store=spare) == [(10, "G", "T", 10)]
+    assert sorted(stores.rglob("*")) == before
 
 
 def test_the_store_goes_to_the_project_when_home_cannot_hold_it(run, tmp_path):

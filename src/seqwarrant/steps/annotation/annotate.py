@@ -16,7 +16,8 @@ from seqwarrant.genome.vcf_writing import copy_with_info, escaped, per_record
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Source
 from seqwarrant.steps.annotation import consequences
-from seqwarrant.steps.annotation.store import Store, typed
+from seqwarrant.steps.annotation.sites import typed
+from seqwarrant.steps.annotation.store import Store
 
 _FIELDS = "seqwarrant.fields"
 _TABLE_ROWS = 500_000
@@ -91,6 +92,7 @@ class _Annotator:
 
     def info(self, vcf: Vcf, records: pl.DataFrame) -> pl.DataFrame:
         """`record`, and the INFO text of each field."""
+        records = records.select("record", *ALLELE[:4], "info")
         alleles = self._checked(vcf.alleles(records, self._reference), vcf.path)
         alleles = self._with_values(alleles.select("record", "allele", *ALLELE))
         alleles = alleles.with_columns(map(info_text, self.fields))

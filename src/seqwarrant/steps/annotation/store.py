@@ -1,42 +1,57 @@
 """An annotation source as normalised columns, built once and shared between projects.
 
-A store is a folder of parquet parts, each on one contig, and a manifest of their spans. Building
-and querying hold one part at a time, so a large source takes longer but needs no more memory.
+A store is a folder of parquet parts, each sorted and on one contig, and a manifest of their spans
+and checksums. The folder is named after the manifest's digest. Building and querying hold one part
+at a time, so a large source takes longer but needs no more memory.
 """
 
-import difflib
 import os
 import secrets
 import shutil
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import platformdirs
 import polars as pl
+from isal.isal_zlib import crc32
 
-from seqwarrant.genome.alleles import ALLELE, UNKNOWN_CONTIG, WRONG_REF, refuse_wrong_ref
+from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.contigs import plain_name
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.vcf import Field, Vcf, info_value
+from seqwarrant.genome.tables import placed
+from seqwarrant.genome.vcf import Field, Vcf
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
+from seqwarrant.steps.annotation.sites import (
+    column_of,
+    declared_fields,
+    narrowest,
+    read_sites,
+    widened,
+)
 from seqwarrant.storage import digests
-from seqwarrant.storage.locations import home
+from seqwarrant.storage.locations import PACKAGE, home
 
-FORMAT = 1  # Raise it whenever the same source would give another store, as with normalisation.
-_PART_ROWS = 250_000
-_ID = Field("ID", ".", "String", "Identifier in the source")
+# What decides a store's content. A change to any of it leaves older stores unused.
+CODE = [
+    *(f"genome/{name}.py" for name in ("alleles", "contigs", "reference", "text", "vcf")),
+    *(f"steps/annotation/{name}.py" for name in ("sites", "store")),
+]
+_PART_ROWS = 100_000
 _MANIFEST = "manifest.json"
-_NUMBERS = {"Integer": pl.Int64, "Float": pl.Float64}
 
 
 class Part(NamedTuple):
+    number: int
     contig: str
     first: int
     last: int
+    checksum: int
 
 
 class Manifest(Frozen):
@@ -52,70 +67,71 @@ class Store:
         self, source: Vcf, keys: Sequence[str], reference: Reference | None, spare: Path | None
     ) -> None:
         """Open the source's store, building it first if need be: in `spare`, if home is closed."""
-        declared = declared_fields(source, keys)
         self._reference = reference
-        self._folder = _find_or_build(source, declared, reference, spare)
+        self._folder = _find_or_build(source, declared_fields(source, keys), reference, spare)
         manifest = _manifest(self._folder)
-        self._parts = manifest.parts
         self.fields = [next(field for field in manifest.fields if field.key == key) for key in keys]
+        self._schema = {
+            column_of(f.key): pl.Boolean if f.type == "Flag" else pl.String for f in self.fields
+        }
+        self._parts: dict[str, list[Part]] = defaultdict(list)
+        for part in manifest.parts:
+            self._parts[part.contig].append(part)
+        # A sorted file's next block starts in the part that its last block ended in.
+        self._sites = lru_cache(1)(self._read)
 
     def values(self, alleles: pl.DataFrame) -> pl.DataFrame:
         """A column for each field, as text or flags, with a row for each of `alleles` in order."""
-        names = {_column(field.key): field.key for field in self.fields}
-        schema = {
-            _column(f.key): pl.Boolean if f.type == "Flag" else pl.String for f in self.fields
-        }
-        found = [pl.DataFrame(schema={"row": pl.get_index_type(), **schema})]
-        rows = alleles.select(ALLELE).with_row_index("row")
-        for on_contig in rows.partition_by("chrom"):
-            contig = _contig(on_contig["chrom"][0], self._reference)
-            on_contig = on_contig.drop("chrom").sort("pos")
-            positions = on_contig["pos"]
-            for number, part in enumerate(self._parts):
-                if part.contig != contig:
-                    continue
-                low = positions.search_sorted(part.first, "left")
-                if len(wanted := on_contig[low : positions.search_sorted(part.last, "right")]):
-                    sites = pl.scan_parquet(self._folder / f"{number}.parquet", glob=False)
-                    sites = sites.filter(pl.col("pos").is_in(wanted["pos"].implode()))
-                    matches = sites.join(wanted.lazy(), ALLELE[1:], maintain_order="left")
-                    found.append(matches.select("row", *names).collect())
-        # Of an allele that the source holds twice, the first record stands, as in bcftools.
-        first = pl.concat(found).unique("row", keep="first")
-        ordered = rows.select("row").join(first, "row", "left", maintain_order="left")
-        return ordered.drop("row").rename(names)
+        found = [pl.DataFrame(schema={"row": pl.get_index_type(), **self._schema})]
+        for rows in alleles.select(ALLELE).with_row_index("row").partition_by("chrom"):
+            rows = rows if rows["pos"].is_sorted() else rows.sort("pos")
+            positions = rows["pos"].to_numpy()
+            for part in self._parts[_contig(rows["chrom"][0], self._reference)]:
+                low, high = positions.searchsorted([part.first - 1, part.last], "right").tolist()
+                if low < high:
+                    found.append(self._matches(rows[low:high], self._sites(part)))
+        # Of an allele that the source holds twice, the first record is placed last, and stands.
+        matches = pl.concat(found).reverse()
+        values = placed(matches.drop("row"), matches["row"], len(alleles))
+        return values.rename({column_of(field.key): field.key for field in self.fields})
 
+    def _matches(self, rows: pl.DataFrame, sites: pl.DataFrame) -> pl.DataFrame:
+        """Each row is compared with the few sites at its position."""
+        positions, wanted = sites["pos"].to_numpy(), rows["pos"].to_numpy()
+        firsts = positions.searchsorted(wanted, "left")
+        counts = positions.searchsorted(wanted, "right") - firsts
+        row = np.repeat(np.arange(len(rows)), counts)
+        site = (firsts + counts - counts.cumsum())[row] + np.arange(len(row))
+        ours, theirs = rows.select("row", *ALLELE[2:])[pl.Series(row)], sites[pl.Series(site)]
+        same = pl.all_horizontal(ours[name] == theirs[name] for name in ALLELE[2:])
+        return theirs.select(ours["row"], *self._schema).filter(same)
 
-def declared_fields(source: Vcf, keys: Sequence[str]) -> list[Field]:
-    declared = {**source.info, "ID": _ID}
-    folded = {key.upper(): key for key in declared}
-    problems = []
-    for key in (key for key in keys if key not in declared):
-        close = difflib.get_close_matches(key.upper(), folded, 5, 0.5) or list(folded)[:20]
-        choices = ", ".join(folded[name] for name in close)
-        problems.append(f"{source.path} declares no INFO field {key}. Choose from: {choices}.")
-    if problems:
-        raise UserError(*problems)
-    return [declared[key] for key in keys]
-
-
-def typed(field: Field) -> pl.Expr:
-    """The field's column as numbers, where each allele has one number."""
-    column = pl.col(field.key)
-    numeric = field.number == "A" and field.type in _NUMBERS
-    return column.cast(_NUMBERS[field.type]) if numeric else column
-
-
-def _column(key: str) -> str:
-    """Apart from the allele's own columns: gnomAD has had INFO keys such as `end`."""
-    return f"INFO/{key}"
+    def _read(self, part: Part) -> pl.DataFrame:
+        path = self._folder / f"{part.number}.parquet"
+        if not path.is_file() or crc32(content := path.read_bytes()) != part.checksum:
+            raise _damaged(path)
+        return pl.read_parquet(content, columns=[*ALLELE[1:], *self._schema])
 
 
 def _contig(name: str, reference: Reference | None) -> str:
     return name if reference else plain_name(name)
 
 
+def _damaged(file: Path) -> UserError:
+    return UserError(
+        f"{file} has been damaged or changed since it was built. Delete the folder {file.parent}, "
+        "or ask its owner to, and run again: the store is then built anew."
+    )
+
+
+def _sealed_name(folder: Path) -> str:
+    """It covers the parent's name too, so that one source's store cannot pass for another's."""
+    return digests.of_value([folder.parent.name, digests.of_file(folder / _MANIFEST)])
+
+
 def _manifest(folder: Path) -> Manifest:
+    if not (folder / _MANIFEST).is_file() or _sealed_name(folder) != folder.name:
+        raise _damaged(folder / _MANIFEST)
     return Manifest.model_validate_json((folder / _MANIFEST).read_bytes())
 
 
@@ -124,21 +140,23 @@ def _find_or_build(
 ) -> Path:
     cache = platformdirs.user_cache_path("seqwarrant")
     digest = digests.Digests(cache / "digests.json")
-    name = digests.of_value([FORMAT, digest(source.path), reference and digest(reference.path)])
+    code = [digests.of_file(PACKAGE / name) for name in CODE]
+    name = digests.of_value([code, digest(source.path), reference and digest(reference.path)])
     digest.save()
     keys = {field.key for field in fields}
     places = [home() / "stores" / name, (spare or cache / "stores") / name]
     for folder in (folder for place in places for folder in sorted(place.glob("[!.]*"))):
-        readable = os.access(folder / _MANIFEST, os.R_OK)
+        readable = os.access(folder, os.R_OK | os.X_OK)
         if readable and keys <= {field.key for field in _manifest(folder).fields}:
             return folder
     nearest = next(path for path in (places[0], *places[0].parents) if os.access(path, os.F_OK))
     place = places[0] if nearest.is_dir() and os.access(nearest, os.W_OK) else places[1]
-    folder, draft = place / digests.of_value(sorted(keys)), place / f".{secrets.token_hex(6)}"
+    draft = place / f".{secrets.token_hex(6)}"
     draft.mkdir(parents=True)
     print(f"Building a store of {source.path}, which later runs reuse.", file=sys.stderr)
     try:
-        _build(source, fields, reference, draft)
+        _build(source, sorted(fields), reference, draft)
+        folder = place / _sealed_name(draft)
         try:
             draft.rename(folder)
         except OSError:
@@ -151,13 +169,15 @@ def _find_or_build(
 
 def _build(source: Vcf, fields: list[Field], reference: Reference | None, folder: Path) -> None:
     parts: list[Part] = []
-    found = [_narrowest(field) for field in fields]
-    for sites in _batched(_sites(source, fields, reference)):
-        found = [_widened(field, sites[_column(field.key)]) for field in found]
-        for part in sites.partition_by("chrom"):
-            part.drop("chrom").write_parquet(folder / f"{len(parts)}.parquet", compression="lz4")
-            first, last = part.select(first=pl.min("pos"), last=pl.max("pos")).row(0)
-            parts.append(Part(_contig(part["chrom"][0], reference), first, last))
+    found = [narrowest(field) for field in fields]
+    for batch in _batched(read_sites(source, fields, reference)):
+        found = [widened(field, batch[column_of(field.key)]) for field in found]
+        for sites in batch.sort("pos", maintain_order=True).partition_by("chrom"):
+            path = folder / f"{len(parts)}.parquet"
+            sites.drop("chrom").write_parquet(path, compression="lz4", row_group_size=len(sites))
+            contig, positions = _contig(sites["chrom"][0], reference), sites["pos"]
+            checksum = crc32(path.read_bytes())
+            parts.append(Part(len(parts), contig, positions[0], positions[-1], checksum))
     (folder / _MANIFEST).write_text(Manifest(fields=found, parts=parts).model_dump_json())
 
 
@@ -170,69 +190,3 @@ def _batched(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
             held = []
         held.append(frame)
     yield pl.concat(held)
-
-
-def _sites(source: Vcf, fields: list[Field], reference: Reference | None) -> Iterator[pl.DataFrame]:
-    columns = [_column(field.key) for field in fields]
-    seen: Counter[str | None] = Counter()
-    for records in source.records([]):
-        records = records.with_columns(_text(field).alias(_column(field.key)) for field in fields)
-        alleles = source.alleles(records, reference)
-        seen.update(dict(alleles["problem"].value_counts().iter_rows()))
-        # Public sources have a few faulty records. Another build's has three in four.
-        if reference and seen[WRONG_REF] > max(seen[None] / 4, 3 if seen[None] else 0):
-            refuse_wrong_ref(alleles, reference, source.path)
-        if (alleles["alts"] > 1).any():
-            alleles = alleles.with_columns(map(_own_share, fields))
-        missing = [
-            pl.col(_column(f.key)).replace([".", ""], None) for f in fields if f.type != "Flag"
-        ]
-        sites = alleles.filter(pl.col("problem").is_null()).with_columns(missing)
-        # A slice of a string would keep the whole block of INFO text alive.
-        yield pl.read_ipc(sites.select(*ALLELE, *columns).write_ipc(None).getvalue())
-    if reference and seen.keys() == {UNKNOWN_CONTIG}:
-        raise reference.foreign(source.path, "record")
-
-
-def _text(field: Field) -> pl.Expr:
-    if field == _ID:
-        return pl.col("id")
-    return info_value(field.key).is_not_null() if field.type == "Flag" else info_value(field.key)
-
-
-def _own_share(field: Field) -> pl.Expr:
-    """The values of one ALT of a multi-allelic record, as `bcftools norm` deals them."""
-    column, allele = pl.col(_column(field.key)), pl.col("allele")
-    diploid = allele * (allele + 1) // 2
-    picks = {
-        "A": [allele - 1],
-        "R": [pl.lit(0), allele],
-        "G": [pl.lit(0), diploid, diploid + allele],
-    }
-    if field.type == "Flag" or field.number not in picks:
-        return column
-    values = column.str.split(",")
-    share = [values.list.get(index, null_on_oob=True) for index in picks[field.number]]
-    several = pl.col("alts") > 1
-    return pl.when(several).then(pl.concat_str(share, separator=",")).otherwise(column)
-
-
-def _narrowest(field: Field) -> Field:
-    if field.type == "Flag":
-        return field._replace(number="0")
-    kind = field.type if field.type in _NUMBERS else "String"
-    return field._replace(number="R" if field.number == "R" else "A", type=kind)
-
-
-def _widened(field: Field, values: pl.Series) -> Field:
-    """So that it also describes these values: headers are often wrong."""
-    if field.type == "Flag":
-        return field
-    values = values.drop_nulls()
-    if values.str.contains(",", literal=True).any():
-        values = values.str.split(",").explode()
-        field = field._replace(number="R" if field.number == "R" else ".")
-    if field.type in _NUMBERS:
-        numbers = values.filter(values != ".").cast(_NUMBERS[field.type], strict=False)
-        return field._replace(type="String") if numbers.has_nulls() else field
-    return field

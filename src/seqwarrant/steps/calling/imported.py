@@ -7,8 +7,9 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from seqwarrant.genome.alleles import UNKNOWN_CONTIG, overlapping, refuse_wrong_ref
+from seqwarrant.genome.alleles import ALLELE, UNKNOWN_CONTIG, overlapping, refuse_wrong_ref
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.tables import write_part
 from seqwarrant.genome.vcf import Field, Vcf, info_value
 from seqwarrant.genome.vcf_writing import contig_lines, index_vcf, info_column, write_vcf
 from seqwarrant.spec.errors import UserError
@@ -49,7 +50,7 @@ def import_vcf(
                 formats.update(records["format"].unique().str.split(":").explode())
             for index, part in enumerate(records.partition_by("chrom")):
                 path = Path(scratch, f"{number}.{index}.parquet")
-                part.write_parquet(path, compression="lz4")
+                write_part(part, path)
                 parts[part["chrom"][0]].append(path)
         _check_usable(source, genome, bool(parts), formats, left_out)
         meta = [
@@ -115,7 +116,7 @@ def _kept(
         names = genome.match(lengths, source.path)
         known = records.filter(pl.col("chrom").is_in(list(names)))
         left_out[UNKNOWN_CONTIG] += len(records) - len(known)
-        alleles = source.alleles(known, genome)
+        alleles = source.alleles(known.select("record", *ALLELE[:4], "info"), genome)
         inside = known = known.with_columns(pl.col("chrom").replace(names))
         if spans:
             # An indel belongs where it lies once left-aligned, however the file spells it.

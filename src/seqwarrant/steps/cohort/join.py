@@ -9,7 +9,7 @@ import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import contigs_in, on_contig, spool, write_table
+from seqwarrant.genome.tables import contigs_in, on_contig, spool, write_part, write_table
 from seqwarrant.genome.transcripts import IMPACTS
 from seqwarrant.genome.vcf import Field
 from seqwarrant.genome.vcf_writing import (
@@ -53,7 +53,7 @@ def join(
     progress = Progress("contigs joined", len(contigs))
 
     def joined(contig: str) -> pl.DataFrame:
-        rows = on_contig(alleles, contig).collect()
+        rows = on_contig(alleles, contig).collect().with_row_index("allele")
         for path in (*annotations, consequences):
             layer = on_contig(path, contig).drop("chrom").collect()
             rows = rows.join(layer, _KEY, "left", maintain_order="left_right")
@@ -66,20 +66,27 @@ def join(
         table = spool(map(joined, contigs), Path(scratch, "joined")).with_row_index("row")
         ranks = _ranks(table, layout)
 
-        def ranked(contig: str) -> pl.DataFrame:
+        runs = [Path(scratch, f"{number}.parquet") for number in range(len(contigs))]
+
+        def ranked(contig: str, run: Path) -> pl.DataFrame:
             rows = table.filter(chrom=contig).collect()
-            return rows.with_columns(rank=ranks[rows["row"]]).select(columns["column"].to_list())
+            rows = rows.with_columns(rank=ranks[rows["row"]])
+            write_part(rows.select(columns["column"].to_list()).sort("rank"), run)
+            return rows
 
         sourced = [field for each in fields for field in each]
-        _write_sites(map(ranked, contigs), sourced, layout, genome, vcf)
-        # Each contig is sorted, so a page of ranks reads only its own stretch of each.
-        runs = spool((ranked(contig).sort("rank") for contig in contigs), Path(scratch, "runs"))
-        for out in (parquet, tsv):
-            pages = (
-                runs.filter(pl.col("rank").is_between(done + 1, done + _PAGE_ROWS)).collect()
-                for done in range(0, len(ranks) or 1, _PAGE_ROWS)
-            )
-            write_table((page.sort("rank") for page in pages), out)
+        _write_sites(map(ranked, contigs, runs), sourced, layout, genome, vcf)
+        # Each run is sorted, so a page of ranks reads only its own stretch of each.
+        starts = range(0, len(ranks) or 1, _PAGE_ROWS)
+        pages = (
+            pl.scan_parquet(runs, glob=False)
+            .filter(pl.col("rank").is_between(done + 1, done + _PAGE_ROWS))
+            .collect()
+            for done in starts
+        )
+        write_table((page.sort("rank") for page in pages), parquet)
+    whole = pl.scan_parquet(parquet, glob=False)
+    write_table((whole.slice(done, _PAGE_ROWS).collect() for done in starts), tsv)
     write_table([columns], dictionary)
 
 
@@ -150,26 +157,32 @@ def _write_sites(
         )
     symbolic = pl.col("alt").str.starts_with("<")
     by_allele = {
-        Field("END", "1", "Integer", "Last position"): pl.when(symbolic).then("end").first(),
-        Field("RANK", "1", "Integer", "Best rank in variants.tsv"): pl.min("rank"),
-        Field("FLAGGED", "0", "Flag", "Flagged for a gene"): pl.col("flagged").any(),
-        Field("CARRIERS", ".", "String", "Samples that carry it"): pl.first("carriers"),
-        **{field: pl.first(field.key) for field in annotated},
+        Field("END", "1", "Integer", "Last position"): pl.when(symbolic).then("end"),
+        Field("RANK", "1", "Integer", "Best rank in variants.tsv"): pl.col("rank"),
+        Field("FLAGGED", "0", "Flag", "Flagged for a gene"): pl.col("flagged"),
+        Field("CARRIERS", ".", "String", "Samples that carry it"): pl.col("carriers"),
+        **{field: info_text(field) for field in annotated},
     }
     keys = [field.key for field in (*by_allele, *by_gene)]
     fields = [field._replace(key=_info_key(field.key, keys)) for field in (*by_allele, *by_gene)]
 
+    values = {f.key: value for f, value in zip(fields, (by_allele | by_gene).values(), strict=True)}
+    listed = pl.col([field.key for field in fields[len(by_allele) :]])
+
     def records(table: pl.DataFrame) -> pl.DataFrame:
+        rows = table.select("allele", *ALLELE[:4], **values)
+        # Few alleles lie in several genes, and grouping text is slow.
+        several = pl.col("allele").is_duplicated()
+        grouped = (
+            rows.filter(several)
+            .group_by("allele", maintain_order=True)
+            .agg(pl.min("RANK"), pl.col("FLAGGED").any(), listed)
+            .with_columns(listed.list.join(","))
+        )
+        firsts = rows.filter(several & pl.col("allele").is_first_distinct())
         return (
-            table.with_columns(
-                *map(info_text, annotated), *(value.alias(f.key) for f, value in by_gene.items())
-            )
-            .group_by(ALLELE, maintain_order=True)
-            .agg(
-                *(value.alias(field.key) for field, value in by_allele.items()),
-                *(pl.col(field.key).str.join(",") for field in by_gene),
-            )
-            .rename({key: field.key for key, field in zip(keys, fields, strict=True)})
+            rows.filter(~several)
+            .merge_sorted(firsts.with_columns(grouped), "allele")
             .select(
                 "chrom",
                 "pos",

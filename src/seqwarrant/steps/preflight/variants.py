@@ -9,14 +9,20 @@ import polars as pl
 import pysam
 
 from seqwarrant.genome import text
-from seqwarrant.genome.alleles import UNKNOWN_CONTIG, WRONG_REF, overlapping, refuse_wrong_ref
+from seqwarrant.genome.alleles import (
+    ALLELE,
+    UNKNOWN_CONTIG,
+    WRONG_REF,
+    overlapping,
+    refuse_wrong_ref,
+)
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf import Vcf
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Source
 from seqwarrant.spec.regions import Region
 from seqwarrant.spec.sheet import Sample
-from seqwarrant.steps.annotation.store import declared_fields
+from seqwarrant.steps.annotation.sites import declared_fields
 from seqwarrant.steps.calling.imported import sample_column
 from seqwarrant.steps.calling.reads import ALIGN, kind_of, no_shared_contig
 from seqwarrant.steps.preflight.inspection import Inspection
@@ -55,7 +61,8 @@ def inspect_vcf(
     # gVCF blocks have no allele, and are not counted.
     alleles = vcf.alleles(records, None).unique("record")
     inside = alleles.with_columns(pl.col("chrom").replace(found.contigs))
-    found.records = len(alleles) if regions is None else int(overlapping(inside, regions).sum())
+    inside = inside if regions is None else inside.filter(overlapping(inside, regions))
+    found.records, found.alleles = len(inside), inside.select(ALLELE)
     if not _is_small(path) and len(records):
         # The first records say little of regions elsewhere, which get their share by length.
         bases = sum(end - start for _, start, end in regions or ())
