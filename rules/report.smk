@@ -47,7 +47,7 @@ rule summary:
         variants=rules.join.output.parquet,
         dictionary=rules.join.output.dictionary,
         counts=expand(rules.genotypes.output.counts, sample=plan.samples),
-        predictions=expand(rules.score.output.predictions, score=plan.scores, shard=SCORE_SHARDS),
+        predictions=[f for score in plan.scores for f in plan.segment_files(PREDICTIONS, score)],
     output:
         summary=report(
             "results/summary.html",

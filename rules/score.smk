@@ -1,66 +1,82 @@
-SCORE_SHARDS = range(max(plan.estimate.score_shards.values(), default=1))
+PENDING = "work/scores/{score}/{segment}.parquet"
 
 
 wildcard_constraints:
     score=any_of(plan.scores),
+    segment=any_of(name for score in plan.scores for name in plan.new_segments(score)),
 
 
-rule split_alleles:
-    input:
-        alleles=ALLELES,
-        genes=GENES,
-    output:
-        expand("work/scores/{{score}}/{shard}.alleles.parquet", shard=SCORE_SHARDS),
-    log:
-        "logs/split_alleles/{score}.log",
-    group:
-        "cohort"
-    conda:
-        "../envs/splicing.yaml"
-    resources:
-        mem_mb=plan.memory(2500),
-        runtime=plan.minutes(10),
-    params:
-        model=lambda w: plan.scores[w.score].model,
-        parameters=lambda w: plan.parameters(w.score),
-    shell:
-        "seqwarrant step steps.scoring.shards.split --alleles {input.alleles} --genes {input.genes}"
-        " --model {params.model} --parameters {params.parameters:q} --shards {output}"
-        " 2>&1 | tee {log}"
+for score, entry in plan.scores.items():
+
+    rule:
+        name:
+            f"split_{score}"
+        input:
+            alleles=ALLELES,
+            genes=GENES,
+            scored=plan.segment_files(SCORES, score, new=False),
+            consequences=(
+                rules.consequences.output if entry.only.genes or entry.only.consequences else []
+            ),
+            annotations=expand(rules.annotate.output, source=plan.frequency_sources(score)),
+        output:
+            left_out=f"work/scores/{score}/left-out.parquet",
+            shards=expand(PENDING, score=score, segment=plan.new_segments(score)),
+        log:
+            f"logs/split/{score}.log",
+        group:
+            None if plan.frequencies(score) else "cohort"
+        conda:
+            "../envs/steps.yaml"
+        resources:
+            mem_mb=plan.memory(2500),
+            runtime=plan.minutes(20),
+        params:
+            model=entry.model,
+            parameters=plan.parameters(score),
+            only=entry.only.model_dump_json(),
+            frequencies=plan.frequencies(score),
+        shell:
+            "seqwarrant step steps.scoring.shards.split --alleles {input.alleles}"
+            " --genes {input.genes} --model {params.model} --parameters {params.parameters:q}"
+            " --scored {input.scored} --only {params.only:q} --consequences {input.consequences}"
+            " --annotations {input.annotations} --frequencies {params.frequencies}"
+            " --left-out {output.left_out} --shards {output.shards} 2>&1 | tee {log}"
 
 
 rule score:
     input:
-        alleles="work/scores/{score}/{shard}.alleles.parquet",
+        alleles=PENDING,
         reference=rules.reference.output,
         genes=GENES,
         weights=lambda w: plan.weights(w.score),
     output:
-        scores="work/scores/{score}/{shard}.scores.parquet",
-        predictions="results/predictions/{score}/{shard}.parquet",
+        scores=SCORES,
+        predictions=PREDICTIONS,
     log:
-        "logs/score/{score}/{shard}.log",
+        "logs/score/{score}/{segment}.log",
     conda:
-        lambda w: f"../envs/{plan.cards[w.score].environment}.yaml"
+        lambda w: f"../envs/{plan.cards[w.score].environment}{gpu_suffix(workflow, 'score')}.yaml"
     threads: lambda w: plan.threads(plan.cards[w.score].resources.threads)
     resources:
         mem_mb=lambda w, attempt: plan.memory(plan.cards[w.score].resources.mem_mb)(w, attempt),
         runtime=plan.minutes(180),
+        device="cpu",
     params:
         model=lambda w: plan.scores[w.score].model,
         parameters=lambda w: plan.parameters(w.score),
-        adapter=lambda w: plan.adapter_digest(w.score),
     shell:
         "seqwarrant score --model {params.model} -I {input.alleles} -O {output.scores}"
         " -R {input.reference[0]} -A {input.genes} --parameters {params.parameters:q}"
         " --weights {input.weights} --predictions {output.predictions} --threads {threads}"
-        " 2>&1 | tee {log}"
+        " --device {resources.device:q} 2>&1 | tee {log}"
 
 
 rule gather_scores:
     input:
         alleles=ALLELES,
-        scores=expand("work/scores/{{score}}/{shard}.scores.parquet", shard=SCORE_SHARDS),
+        left_out="work/scores/{score}/left-out.parquet",
+        segments=lambda w: plan.segment_files(SCORES, w.score),
     output:
         "results/scores/{score}.parquet",
     log:
@@ -74,4 +90,4 @@ rule gather_scores:
         runtime=plan.minutes(20),
     shell:
         "seqwarrant step steps.scoring.shards.gather --alleles {input.alleles}"
-        " --scores {input.scores} --out {output} 2>&1 | tee {log}"
+        " --scores {input.left_out} {input.segments} --out {output} 2>&1 | tee {log}"

@@ -13,6 +13,10 @@ default-resources:
   # slurm_account: ACCOUNT
   # slurm_partition: PARTITION
 set-resources:
+  score:
+    gpu: 1
+    device: cuda
+    # slurm_partition: GPU_PARTITION
   deepvariant:  # The plan must name DeepVariant's GPU image.
     gpu: 1
     # slurm_partition: GPU_PARTITION

@@ -1,5 +1,6 @@
 """What runs again, and what does not."""
 
+import gzip
 import hashlib
 import os
 import shutil
@@ -93,25 +94,22 @@ def test_a_run_resumes_after_its_head_is_killed(lab):
 
 
 def test_a_large_input_is_pinned_whole_at_first_use(lab):
-    # Here all over 20 kB is large, and only its first and last 100 bytes are sampled.
-    small = (
-        "import seqwarrant.governance.inputs as i\ni.LARGE, i._BLOCKS, i._BLOCK = 20000, 2, 100\n"
-    )
+    # Here all over 400 bytes is large, and only its first and last 10 bytes are sampled.
+    small = "import seqwarrant.governance.inputs as i\ni.LARGE, i._BLOCKS, i._BLOCK = 400, 2, 10\n"
     (lab / "Snakefile").write_text(small + (lab / "Snakefile").read_text())
-    target = "work/reference/genome.fa"
-    with patch.multiple(inputs, LARGE=20000, _BLOCKS=2, _BLOCK=100):
+    target, vcf = "results/calls/A.vcf.gz", lab / "data/A.vcf"
+    with patch.multiple(inputs, LARGE=400, _BLOCKS=2, _BLOCK=10):
         lab.approve().ok()
         lab.snakemake(target).ok()
-        whole = hashlib.sha256((lab / "data/genome.fa").read_bytes()).hexdigest()
-        assert whole in lab.ledger("finished")[0]["outputs"].values()
+        pinned = {digest for job in lab.ledger("finished") for digest in job["outputs"].values()}
+        assert hashlib.sha256(vcf.read_bytes()).hexdigest() in pinned
 
-        (lab / "data/genome.fa").touch()
+        vcf.touch()
         assert "Nothing to be done" in lab.snakemake(target).ok().text
 
-        lines = (lab / "data/genome.fa").read_text().split("\n")
-        lab.replace("data/genome.fa", lines[10], "N" * 60)
+        lab.replace(vcf, "0/1", "1/1")
         shutil.rmtree(lab / "work/pinned")
-        lab.refuses(target, reason="input reference.fasta changed")
-        assert "input reference.fasta changed" in lab.approve().ok().text
+        lab.refuses(target, reason="input sample.A.vcf changed")
+        assert "input sample.A.vcf changed" in lab.approve().ok().text
         lab.snakemake(target).ok()
-        assert "N" * 60 in (lab / target).read_text()
+        assert b"1/1" in gzip.decompress((lab / target).read_bytes())

@@ -30,6 +30,7 @@ def approve(
     from seqwarrant.spec.documents import read_json
     from seqwarrant.spec.warrant import Signed
     from seqwarrant.storage.atomic import write_bytes
+    from seqwarrant.views.plan import cost
 
     if bool(key) == bool(warrant):
         raise UserError("Give --key KEY to sign, or --warrant FILE to take in a signed warrant.")
@@ -45,8 +46,8 @@ def approve(
         with project.recording_refusals("approve"), to_person(as_json):
             proposal = examine(project)
             if key:
-                cost = f"about {proposal.estimate.cpu_hours:,.2g} CPU hours"
-                facts = [("Cost", cost), *(("Note", note) for note in proposal.findings.notes)]
+                facts = [("Cost", cost(proposal.estimate))]
+                facts += [("Note", note) for note in proposal.findings.notes]
                 signed = _review_and_sign(approval.draft(project, proposal, key, yes), key, facts)
             elif warrant:
                 signed = Signed.parse(read_json(warrant), str(warrant))

@@ -9,11 +9,11 @@ def check(as_json: Json = False) -> None:
     from seqwarrant.governance.proposal import examine
     from seqwarrant.governance.refusal import Refusal
     from seqwarrant.runner.launcher import jobs_to_run
-    from seqwarrant.views.plan import describe, size
+    from seqwarrant.views.plan import cost, describe
 
     project = Project()
     proposal = examine(project)
-    jobs, cost = jobs_to_run(project.root), proposal.estimate
+    jobs = jobs_to_run(project.root)
     try:
         warrants.current(project, History().follow(project.ledger.entries()), proposal)
         refusal = None
@@ -28,7 +28,7 @@ def check(as_json: Json = False) -> None:
                 "digest": proposal.covers.digest,
                 "approved": refusal is None,
                 "jobs": jobs,
-                "estimate": cost.plain(),
+                "estimate": proposal.estimate.plain(),
             }
         )
         return
@@ -38,7 +38,7 @@ def check(as_json: Json = False) -> None:
         [
             *describe(proposal.covers),
             ("Jobs to run", f"{sum(jobs.values()):,}: {steps}" if jobs else "none"),
-            ("Whole plan", f"about {cost.cpu_hours:,.2g} CPU hours and {size(cost.disk_gb * 1e9)}"),
+            ("Cost", cost(proposal.estimate)),
             *(("Note", note) for note in proposal.findings.notes),
         ],
     )

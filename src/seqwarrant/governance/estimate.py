@@ -2,8 +2,6 @@
 
 import math
 
-from seqwarrant.governance.normal import FASTA
-from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.warrant import Covers
@@ -31,12 +29,7 @@ def estimate(covers: Covers, findings: Findings) -> Estimate:
     records = sorted(findings.records.values(), reverse=True)
     # Watterson: people share most alleles, and the nth brings about 1/n new ones.
     alleles = round(sum(count / n for n, count in enumerate(records, 1)))
-    scoring = {
-        entry["name"]: alleles
-        * (findings.genic + 2 * (1 - findings.genic) * entry.get("intergenic", False))
-        * model_card(entry["model"]).resources.seconds_per_allele
-        for entry in covers.plan["score"]
-    }
+    scoring = {name: alleles * seconds for name, seconds in findings.scoring.items()}
     called = sum(bool(sample["reads"]) for sample in covers.samples)
     calling = called and called * findings.bases * _CALLING[covers.plan["call"]["caller"]]
     tables = sum(records) * _SECONDS_A_RECORD + 3 * len(records) * _SECONDS_A_JOB
@@ -48,5 +41,5 @@ def estimate(covers: Covers, findings: Findings) -> Estimate:
             for name, seconds in scoring.items()
         },
         cpu_hours=(calling + sum(scoring.values()) + tables) / 3600,
-        disk_gb=(covers.inputs[FASTA].size + sum(records) * _BYTES_A_RECORD) / 1e9,
+        disk_gb=(findings.reference_bases + sum(records) * _BYTES_A_RECORD) / 1e9,
     )

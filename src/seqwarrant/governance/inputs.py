@@ -5,6 +5,7 @@ import json
 import os
 from pathlib import Path
 
+from seqwarrant.governance.normal import FASTA, GENES
 from seqwarrant.governance.project import WORK
 from seqwarrant.spec.warrant import Bound
 from seqwarrant.storage import digests
@@ -16,12 +17,13 @@ LINKS = WORK / "inputs"
 PINS = WORK / "pinned"
 
 
-def bind(path: Path, digest: digests.Digests) -> Bound:
+def bind(name: str, path: Path, digest: digests.Digests) -> Bound:
     if path.is_dir():
         size = sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
         return Bound(size=size, sha256=digest(path))
     size = path.stat().st_size
-    if size <= LARGE:
+    # Scores are kept across runs by their reference, which is one file and worth the wait.
+    if size <= LARGE or name in (FASTA, GENES):
         return Bound(size=size, sha256=digest(path))
     sampled = hashlib.sha256(b"%d\n" % size)
     with path.open("rb") as file:

@@ -60,7 +60,7 @@ def _examine(digest: digests.Digests) -> Proposal:
         raise _refusal(denied, problems + ([] if closed else _preflight(plan, normal).problems))
 
     with ThreadPoolExecutor() as pool:
-        bound = list(pool.map(lambda path: bind(path, digest), normal.files.values()))
+        bound = list(pool.map(lambda name: bind(name, normal.files[name], digest), normal.files))
     covers = Covers(
         plan=normal.plan,
         samples=normal.samples,

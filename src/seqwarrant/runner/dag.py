@@ -5,6 +5,7 @@ document. pyproject.toml bounds its version, and each case has a test.
 """
 
 import re
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from snakemake.exceptions import MissingRuleException
 from snakemake.settings.types import DeploymentMethod
 
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner.jobs import Job, environment
+from seqwarrant.runner.jobs import Job
 from seqwarrant.storage.locations import BUNDLED
 
 _RULES = BUNDLED / "rules"
@@ -21,6 +22,12 @@ _RULES = BUNDLED / "rules"
 def uses_conda(workflow: Any) -> bool:
     settings = workflow.deployment_settings
     return bool(settings) and DeploymentMethod.CONDA in settings.deployment_method
+
+
+def gpu_suffix(workflow: Any, rule: str) -> str:
+    """For the name of a rule's environment, which is chosen before its resources are."""
+    asked = workflow.resource_settings._parsed_overwrite_resources.get(rule, {})
+    return "-gpu" if "device" in asked else ""
 
 
 def _is_ours(rule: Any) -> bool:
@@ -74,15 +81,15 @@ def spare_unaffected(dag: Any) -> None:
 class Planned:
     """Every job of the whole plan, whatever targets this run has."""
 
-    def __init__(self, workflow: Any, targets: list[str]) -> None:
-        self._workflow = workflow
+    def __init__(self, workflow: Any, targets: list[str], given: Container[str]) -> None:
+        self._workflow, self._given = workflow, given
         self._by_output: dict[str, tuple[Any, Job]] = {}
         self.jobs: list[Job] = []  # Each after those that it depends on.
         workflow.async_run(self._walk(targets))
 
     async def _walk(self, paths: list[str]) -> None:
         for path in paths:
-            if path in self._by_output or path.startswith("work/inputs/"):
+            if path in self._by_output or path in self._given:
                 continue
             try:
                 found = await self._workflow.dag.file2jobs(path)
@@ -108,7 +115,8 @@ class Planned:
             log=str(job.log[0]),
             template=job.rule.shellcmd,
             params=dict(job.params.items()),
-            environment=environment(Path(str(job.conda_env_spec.file)), uses_conda(self._workflow)),
+            environment_file=Path(str(job.conda_env_spec.file)),
+            conda=uses_conda(self._workflow),
         )
 
     def __getitem__(self, job: Any) -> Job:

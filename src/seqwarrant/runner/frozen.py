@@ -9,9 +9,10 @@ from typing import Any
 from seqwarrant.governance import inputs
 from seqwarrant.governance.code import module_digest
 from seqwarrant.governance.estimate import Estimate
-from seqwarrant.governance.normal import weights_name
+from seqwarrant.governance.normal import FASTA, GENES, weights_name
 from seqwarrant.governance.project import warrant_path
 from seqwarrant.registry.cards import model_card
+from seqwarrant.runner.segments import Segments
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.layout import Layout, Scorer
@@ -19,6 +20,7 @@ from seqwarrant.spec.plan import Call, Plan, Score, Source
 from seqwarrant.spec.policy import Budget
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.spec.warrant import Covers
+from seqwarrant.storage.digests import of_value
 
 
 def any_of(names: Iterable[object]) -> str:
@@ -31,6 +33,7 @@ class FrozenPlan(Frozen):
     estimate: Estimate
     budget: Budget
     warrant: str | None  # None in a dry run of a plan that is not approved.
+    segments: dict[str, Segments]  # By score.
 
     @cached_property
     def _plan(self) -> Plan:
@@ -87,9 +90,46 @@ class FrozenPlan(Frozen):
     def parameters(self, score: str) -> str:
         return json.dumps(self.scores[score].parameters, sort_keys=True)
 
-    def adapter_digest(self, score: str) -> str:
-        """A card names its adapter, so no import leads to it."""
-        return module_digest(self.cards[score].adapter)
+    def frequencies(self, score: str) -> list[str]:
+        """The columns by which a score is narrowed."""
+        narrowed = self.scores[score].only.max_frequency is not None
+        return list(self._plan.frequency_columns) if narrowed else []
+
+    def frequency_sources(self, score: str) -> list[str]:
+        wanted = set(self.frequencies(score))
+        return [name for name, source in self.sources.items() if wanted & set(source.columns)]
+
+    def _digests(self, names: Iterable[str]) -> list[str]:
+        return [self.covers.inputs[name].sha256 for name in names]
+
+    def setup(self, score: str) -> str:
+        """Stands for all that decides an allele's score."""
+        entry, modules = self.scores[score], ("seqwarrant.cli.score", "seqwarrant.steps.prepare")
+        code = [module_digest(module) for module in (*modules, self.cards[score].adapter)]
+        files = self._digests([weights_name(entry.model), FASTA, GENES])
+        return of_value([entry.model, entry.parameters, code, files])[:12]
+
+    def batch(self, score: str) -> str:
+        """Stands for all that decides which alleles are wanted, and how they are shared out."""
+        sources = [self.sources[name].vcf for name in self.frequency_sources(score)]
+        others = [
+            name
+            for name in sorted(self.covers.inputs)
+            if not name.startswith(("source.", "model."))
+        ]
+        files, only = self._digests(others + sources), self.scores[score].only.plain()
+        cohort = [self.covers.samples, self.covers.plan["call"], files]
+        return of_value([cohort, only, self.frequencies(score), self.estimate.score_shards[score]])[
+            :8
+        ]
+
+    def new_segments(self, score: str) -> list[str]:
+        stem = f"{self.setup(score)}.{self.batch(score)}"
+        return [f"{stem}.{shard}" for shard in range(self.estimate.score_shards[score])]
+
+    def segment_files(self, pattern: str, score: str, new: bool = True) -> list[str]:
+        names = self.segments[score].earlier + (self.new_segments(score) if new else [])
+        return [pattern.format(score=score, segment=name) for name in names]
 
     @property
     def layout(self) -> str:

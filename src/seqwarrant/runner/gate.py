@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -10,18 +11,18 @@ from filelock import Timeout
 
 from seqwarrant import __version__
 from seqwarrant.governance import decisions, inputs, warrants
-from seqwarrant.governance.code import workflow_digests
+from seqwarrant.governance.code import workflow_digests, workflow_files
 from seqwarrant.governance.history import History
 from seqwarrant.governance.project import WORK, Project
 from seqwarrant.governance.proposal import Proposal
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner import reuse
+from seqwarrant.runner import reuse, segments
 from seqwarrant.runner.frozen import FrozenPlan
 from seqwarrant.runner.jobs import Job
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Covers
 from seqwarrant.storage.atomic import write_bytes
-from seqwarrant.storage.digests import Digests, of_value
+from seqwarrant.storage.digests import Digests, of_value, stamp
 
 FROZEN_PLAN = "SEQWARRANT_FROZEN_PLAN"  # The variable through which a job on a node finds it.
 
@@ -46,6 +47,7 @@ class Gate:
 
     def __init__(self, project: Project, proposal: Proposal) -> None:
         self.project, self._proposal, self._history = project, proposal, History()
+        self._code: dict[Path, str] = {}
         self._links = {}
         for name, bound in proposal.covers.inputs.items():
             inputs.point(link := inputs.link(name, bound), proposal.files[name])
@@ -60,7 +62,12 @@ class Gate:
             estimate=proposal.estimate,
             budget=decisions.budget(proposal.policies),
             warrant=sha256,
+            segments={},
         )
+        for name in self.plan.scores:
+            setup, batch = self.plan.setup(name), self.plan.batch(name)
+            found = segments.vouched(self.history, project.digests, name, setup, batch)
+            self.plan.segments[name] = found
 
     @property
     def history(self) -> History:
@@ -70,11 +77,17 @@ class Gate:
     def _approved(self) -> dict[str, str]:
         return {link: self.plan.covers.inputs[name].sha256 for link, name in self._links.items()}
 
+    @cached_property
+    def given(self) -> dict[str, str]:
+        """The digests of the files that no job of this plan makes: inputs, and kept segments."""
+        kept = [path for name, found in self.plan.segments.items() for path in found.files(name)]
+        return self._approved | {path: self.history.made[path]["outputs"][path] for path in kept}
+
     def stale(self, planned: Sequence[Job]) -> list[Job]:
         pins = {} if self._denial else self._warrant.pins
         bound = self.plan.covers.inputs
         pinned = {str(inputs.pinned_link(name, bound[name])): pins[name] for name in pins}
-        return reuse.stale(self.project, self.history, planned, self._approved | pinned)
+        return reuse.stale(self.project, self.history, planned, self.given | pinned)
 
     def admit(self) -> None:
         """Before the DAG is built, or an environment made."""
@@ -131,9 +144,11 @@ class Gate:
             pending={name: pending[name] for name in [*self.plan.samples, ""]},
             renamed_contigs=self._proposal.findings.renamed,
         )
-        reuse.set_aside(self.project, self.history, planned, outdated)
+        wanted = {path for job in planned for path in job.outputs} | self.given.keys()
+        reuse.set_aside(self.project, self.history, wanted, outdated)
         history, rerun = self.history, {job.outputs for job in outdated}
         kept = [history.made[job.outputs[0]] for job in planned if job.outputs not in rerun]
+        kept += [history.made[path] for path in self.given if path in history.made]
         reused = {entry["seq"] for entry in kept if entry["warrant"] != self.plan.warrant}
         if reused - history.reused:
             self.project.ledger.append("reused", warrant=self.plan.warrant, entries=sorted(reused))
@@ -144,7 +159,13 @@ class Gate:
         self.require_same_code()
 
     def require_same_code(self) -> None:
+        """Asked twice for each job, so the files are read only if one has been written to."""
+        with suppress(OSError):
+            if self._code and all(stamp(path) == seen for path, seen in self._code.items()):
+                return
+        stamps = {path: stamp(path) for path in workflow_files(Path()).values()}
         _require_same_code(self.plan.covers, self.project.digests)
+        self._code = stamps
 
     def vouched(self, paths: Sequence[str]) -> dict[str, str]:
         """The digests of a job's inputs, each of them approved or made by a recorded job."""
@@ -152,7 +173,10 @@ class Gate:
         for path in paths:
             there = Path(path).exists()
             if name := self._links.get(path):
-                if not there or inputs.bind(Path(path), digest) != self.plan.covers.inputs[name]:
+                if (
+                    not there
+                    or inputs.bind(name, Path(path), digest) != self.plan.covers.inputs[name]
+                ):
                     raise self._changed(name)
                 found[path] = self._approved[path]
             elif there and (actual := digest(Path(path))) == history.digest(path):

@@ -154,7 +154,7 @@ class _Hooks:
         try:
             if isinstance(gate, UserError):
                 raise gate
-            self._planned = dag.Planned(workflow, gate.plan.targets)
+            self._planned = dag.Planned(workflow, gate.plan.targets, gate.given)
             self._outdated = gate.stale(self._planned.jobs)
         except UserError as error:
             raise (error if self._for_real else _shown(error)) from None

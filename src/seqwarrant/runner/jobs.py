@@ -24,10 +24,15 @@ class Job:
     log: str
     template: str  # The command with its blanks, so that threads are no part of it.
     params: dict[str, Any]
-    environment: dict[str, str]
+    environment_file: Path
+    conda: bool
 
     def __str__(self) -> str:
         return " ".join([self.step, *self.wildcards.values()])
+
+    @property
+    def environment(self) -> dict[str, str]:
+        return _versions(self.environment_file, self.conda)
 
     def key(self, input_digests: Mapping[str, str | None]) -> str:
         """Equal keys give equal results."""
@@ -36,13 +41,15 @@ class Job:
                 module = function.rpartition(".")[0]
             case words:
                 module = f"cli.{words[1]}"
+        # A GPU gives the same answers, so what it adds to the environment reruns nothing.
+        plain = self.environment_file.with_stem(self.environment_file.stem.removesuffix("-gpu"))
         return digests.of_value(
             {
                 "template": self.template,
                 "params": self.params,
                 "inputs": [[path, input_digests[path]] for path in self.inputs],
                 "outputs": self.outputs,
-                "environment": self.environment,
+                "environment": _versions(plain, self.conda),
                 "code": module_digest(f"seqwarrant.{module}"),
             }
         )
@@ -57,7 +64,7 @@ def shell_prefix(conda: bool) -> str:
 
 
 @cache
-def environment(file: Path, conda: bool) -> dict[str, str]:
+def _versions(file: Path, conda: bool) -> dict[str, str]:
     """The versions that a job gets of the packages that its environment pins."""
     pins = dict(re.findall(r"([\w.-]+)==([\w.]+)", file.read_text()))
     return pins if conda else {name: _installed(name) for name in pins}

@@ -25,5 +25,5 @@ def jobs_to_run(project: Path) -> dict[str, int]:
     done = snakemake(project, "--dry-run", "--cores", "1", "--quiet", "rules")
     if done.returncode:
         raise UserError(f"Snakemake cannot plan the jobs:\n{done.stdout.strip()}")
-    rows = re.findall(r"^(\w+) +(\d+)$", done.stdout, re.MULTILINE)
+    rows = re.findall(r"^([\w.-]+) +(\d+)$", done.stdout, re.MULTILINE)
     return {step: int(count) for step, count in rows if step not in ("all", "total")}

@@ -1,6 +1,6 @@
 """Which results may stay. The ledger decides; times and Snakemake's metadata have no say."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from seqwarrant.governance.history import History
@@ -17,15 +17,15 @@ def _is_result(path: str) -> bool:
 
 
 def stale(
-    project: Project, history: History, planned: Sequence[Job], approved: Mapping[str, str]
+    project: Project, history: History, planned: Sequence[Job], given: Mapping[str, str]
 ) -> list[Job]:
     """The jobs that must run. `planned` has each job after those that it depends on.
 
-    `approved` has the digest behind each link to an input, whether or not the link is there.
+    `given` has the digests of kept files and of inputs, whether or not their links are there.
     """
     present = [path for path in map(Path, history.made) if path.exists()]
     actual = {str(path): digest for path, digest in project.digests.of_all(present).items()}
-    known, actual, result = dict(approved), {**approved, **actual}, []
+    known, actual, result = dict(given), {**given, **actual}, []
     for job in planned:
         entry = history.made.get(job.outputs[0])
         if (
@@ -47,10 +47,9 @@ def stale(
 
 
 def set_aside(
-    project: Project, history: History, planned: Sequence[Job], outdated: Sequence[Job]
+    project: Project, history: History, wanted: Collection[str], outdated: Sequence[Job]
 ) -> None:
     """Move out of results/ all that this plan does not stand behind. Nothing is deleted."""
-    wanted = {path for job in planned for path in job.outputs}
     leaving = {path: "left the plan" for path in history.made if path not in wanted}
     leaving |= {path: "out of date" for job in outdated for path in job.outputs}
     leaving |= dict.fromkeys(map(str, RESULTS.rglob(DRAFTS)), "left by a killed job")

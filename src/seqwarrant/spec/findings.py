@@ -7,6 +7,7 @@ class Findings(Frozen):
     problems: list[str]
     notes: list[str]  # For the person: they may name files.
     renamed: dict[str, dict[str, str]]  # By sample or source: its contigs to the reference's.
+    reference_bases: int
     bases: int  # Of the reference, in the regions.
     records: dict[str, int]  # By sample: variants in the regions, estimated for large files.
-    genic: float  # The share of the regions that is inside genes.
+    scoring: dict[str, float]  # By score: CPU seconds for the average allele.

@@ -1,9 +1,10 @@
 """The plan: config/config.yaml."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from seqwarrant.spec.documents import Frozen, Name
 
@@ -50,6 +51,19 @@ class Source(Frozen):
         return [f"{self.name}_{field}" for field in self.fields]
 
 
+class Only(Frozen):
+    """Narrows what a model scores. An allele with no known frequency is kept."""
+
+    max_frequency: float | None = Field(default=None, ge=0, le=1)
+    consequences: tuple[str, ...] | None = Field(default=None, min_length=1)
+    genes: tuple[str, ...] | None = Field(default=None, min_length=1)  # Symbols or identifiers.
+
+    @field_validator("consequences", "genes")
+    @classmethod
+    def _as_a_set(cls, values: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return values and tuple(sorted(set(values)))
+
+
 class Score(Frozen):
     """Every other key is a parameter, which the model's card checks."""
 
@@ -57,6 +71,7 @@ class Score(Frozen):
 
     model: Name
     name: Name
+    only: Only = Field(default_factory=Only)
 
     @model_validator(mode="before")
     @classmethod
@@ -99,6 +114,22 @@ class Plan(Frozen):
     @property
     def source_columns(self) -> list[str]:
         return [column for source in self.annotate for column in source.columns]
+
+    @property
+    def frequency_columns(self) -> Sequence[str]:
+        """An allele's frequency is the highest of these."""
+        default = [f"{source.name}_AF" for source in self.annotate if "AF" in source.fields]
+        return default if self.rank.frequencies is None else self.rank.frequencies
+
+    @model_validator(mode="after")
+    def _narrowing_has_frequencies(self) -> Self:
+        for entry in self.score:
+            if entry.only.max_frequency is not None and not self.frequency_columns:
+                raise ValueError(
+                    f"{entry.name} has a max_frequency, but no source gives a frequency; "
+                    "annotate with a field AF, or name the columns in rank.frequencies"
+                )
+        return self
 
     @model_validator(mode="after")
     def _names_are_distinct(self) -> Self:

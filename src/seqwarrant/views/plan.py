@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from seqwarrant.governance.estimate import Estimate
 from seqwarrant.spec.warrant import Covers, Warrant
 
 _NAMED = 12
@@ -20,6 +21,11 @@ def size(count: float) -> str:
             return f"{count:.3g} {unit}"
         count /= 1000
     return f"{count:.3g} TB"
+
+
+def cost(estimate: Estimate) -> str:
+    hours = float(f"{estimate.cpu_hours:.2g}")
+    return f"about {hours:,g} CPU hours and {size(estimate.disk_gb * 1e9)} of disk, with no reuse"
 
 
 def _file(covers: Covers, name: str) -> str:
@@ -47,12 +53,13 @@ def _caller(covers: Covers) -> str:
 
 def _model(entry: dict[str, Any]) -> str:
     named = f" as {entry['name']}" * (entry["name"] != entry["model"])
+    only = {f"only {key}": value for key, value in entry.get("only", {}).items()}
     settings = [
-        f"{k} {v}".lower()
-        for k, v in sorted(entry.items())
-        if k not in ("name", "model") and v is not None
+        f"{key} {_some(value) if isinstance(value, list) else str(value).lower()}"
+        for key, value in [*sorted(entry.items()), *only.items()]
+        if key not in ("name", "model", "only") and value is not None
     ]
-    return f"{entry['model']}{named}" + f" ({', '.join(settings)})" * bool(settings)
+    return f"{entry['model']}{named}" + f" ({'; '.join(settings)})" * bool(settings)
 
 
 def describe(covers: Covers) -> list[tuple[str, str]]:

@@ -13,7 +13,7 @@ from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.plan import Plan, Score, Source
 from seqwarrant.spec.warrant import Warrant
-from seqwarrant.steps.annotation.frequency import frequency_columns, highest
+from seqwarrant.steps.annotation.frequency import highest
 from seqwarrant.steps.cohort.counts import Counts
 from seqwarrant.views import figures, tallies
 from seqwarrant.views.pages import write_page
@@ -65,7 +65,7 @@ def summary(
     samples = [Counts.parse(read_json(path), str(path)) for path in counts]
     left_out = sum((Counter(sample.left_out) for sample in samples), Counter[str]())
     columns = pl.read_csv(dictionary, separator="\t", infer_schema=False, glob=False)
-    frequencies = _frequencies(plan, table)
+    frequencies = plan.frequency_columns
     values = {
         "warrant": signed,
         "signers": signers(signed),
@@ -88,10 +88,6 @@ def summary(
     write_page(out, "summary.html", **values)
     for page in sections:
         write_page(page, "section.html", section=page.stem, **values)
-
-
-def _frequencies(plan: Plan, table: pl.LazyFrame) -> Sequence[str]:
-    return frequency_columns(plan.rank, (s.name for s in plan.annotate), table.collect_schema())
 
 
 def _sample_plots(samples: Sequence[Counts]) -> list[Plot]:
@@ -122,7 +118,7 @@ def _source(table: pl.LazyFrame, source: Source) -> _Source:
 
 
 def _model(table: pl.LazyFrame, plan: Plan, entry: Score, predictions: Sequence[Path]) -> _Model:
-    name, card, frequencies = entry.name, model_card(entry.model), _frequencies(plan, table)
+    name, card, frequencies = entry.name, model_card(entry.model), plan.frequency_columns
     column, threshold = f"{name}_score", plan.rank.thresholds.get(name, card.threshold)
     scored = tallies.scored(table, name, highest(frequencies, table.collect_schema()))
     plots = []

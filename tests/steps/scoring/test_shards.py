@@ -5,6 +5,7 @@ from seqwarrant.genome.alleles import SCHEMA
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.plan import Only
 from seqwarrant.steps.scoring.shards import gather, split
 from tests.builders.splicing import write_genome
 
@@ -23,7 +24,15 @@ def shards_of(tmp_path):
         alleles.with_columns(carriers=pl.lit("007")).write_parquet(tmp_path / "alleles.parquet")
         paths = [tmp_path / f"{index}.parquet" for index in range(count)]
         files = {name: tmp_path / f"{name}.parquet" for name in ("alleles", "genes")}
-        split(**files, model=model, parameters={"distance": "50"}, shards=paths)
+        split(
+            **files,
+            model=model,
+            parameters={"distance": "50"},
+            shards=paths,
+            left_out=tmp_path / "left.parquet",
+            scored=[],
+            only=Only(),
+        )
         shards = [pl.read_parquet(path) for path in paths]
         assert pl.concat(shards).equals(alleles)
         return [len(shard) for shard in shards]

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import polars as pl
-
+from seqwarrant.genome.alleles import overlapping
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.plan import Plan
-from seqwarrant.spec.regions import Region, merged
+from seqwarrant.spec.regions import Region
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.steps.calling.ploidy import ploidy, sex_contigs
 from seqwarrant.steps.calling.reads import quietly
 from seqwarrant.steps.preflight.alignments import inspect_reads
 from seqwarrant.steps.preflight.inspection import Inspection
+from seqwarrant.steps.preflight.scoring import evenly_spread, narrowing_problems, seconds_an_allele
 from seqwarrant.steps.preflight.variants import inspect_source, inspect_vcf
 
 
@@ -43,7 +43,7 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
         if respelled := {its: ours for its, ours in found.contigs.items() if its != ours}:
             renamed.setdefault(name, {}).update(respelled)
 
-    reference, scope, genic = None, [], 0.0
+    reference, scope, genes, typical = None, [], None, None
     with about("reference.fasta"):
         if fasta := _existing(plan.reference.fasta):
             reference = Reference(fasta)
@@ -51,10 +51,10 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
         with about("regions") as found:
             scope = _scope(reference, regions, found)
         with about("reference.genes") as found:
-            if genes := _existing(plan.reference.genes):
-                genic = _genic(read_genes(genes, reference), scope)
-                if scope and not genic:
-                    found.notes.append(f"{genes} has no gene in the regions, so none is scored.")
+            if file := _existing(plan.reference.genes):
+                genes = read_genes(file, reference)
+                if scope and not overlapping(genes.rename({"start": "pos"}), scope).any():
+                    found.notes.append(f"{file} has no gene in the regions, so none is scored.")
         with about("call.par"):
             par = plan.call.par if plan.call else None
             males = any(sample.reads and sample.sex == "male" for sample in samples)
@@ -71,11 +71,21 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
                 inspect_reads(path, sample, reference, chosen, found)
             else:
                 inspect_vcf(path, sample, reference, chosen, found)
+        if found.records > max(records.values(), default=0):
+            typical = found.alleles
         records[sample.sample] = found.records
     for source in plan.annotate:
         with about(f"annotate {source.name}", source.name) as found:
             if sites := _existing(source.vcf):
                 inspect_source(sites, source, reference, found)
+
+    scoring = {}
+    if genes is not None and scope:
+        if typical is None or typical.is_empty():
+            typical = evenly_spread(scope, max([1, *records.values()]))
+        for entry in plan.score:
+            problems += (f"score {entry.name}: {p}" for p in narrowing_problems(entry.only, genes))
+            scoring[entry.name] = seconds_an_allele(entry, genes, typical)
 
     with_reads = [sample.row for sample in samples if sample.reads]
     if with_reads and not plan.call:
@@ -85,7 +95,13 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
         )
     bases = sum(region.end - region.start for region in scope)
     return Findings(
-        problems=problems, notes=notes, renamed=renamed, bases=bases, records=records, genic=genic
+        problems=problems,
+        notes=notes,
+        renamed=renamed,
+        reference_bases=sum(reference.lengths.values()) if reference else 0,
+        bases=bases,
+        records=records,
+        scoring=scoring,
     )
 
 
@@ -98,24 +114,12 @@ def _scope(reference: Reference, regions: list[Region] | None, found: Inspection
     """The regions in the reference's spelling, but for those of a contig with a faulty one."""
     if regions is None:
         return reference.regions(None)
-    if not regions:
-        raise UserError("the list is empty. Add a region, or remove the key to take the genome.")
     sound = set()
     for last in {region.contig: region for region in sorted(regions)}.values():
         with collecting(found.problems):
             reference.regions([last])
             sound.add(last.contig)
     return reference.regions(region for region in regions if region.contig in sound)
-
-
-def _genic(genes: pl.DataFrame, scope: list[Region]) -> float:
-    rows = genes.select("chrom", pl.col("start") - 1, "end").iter_rows()
-    spans = merged(Region(*row) for row in rows)
-    in_scope, in_genes, in_either = (
-        sum(end - start for _, start, end in regions)
-        for regions in (scope, spans, merged([*scope, *spans]))
-    )
-    return (in_scope + in_genes - in_either) / in_scope if in_scope else 0.0
 
 
 def _check_calling(

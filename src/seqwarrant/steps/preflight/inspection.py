@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import polars as pl
+
 
 @dataclass
 class Inspection:
@@ -11,3 +13,4 @@ class Inspection:
     notes: list[str] = field(default_factory=list)
     contigs: dict[str, str] = field(default_factory=dict)  # The file's to the reference's.
     records: int = 0
+    alleles: pl.DataFrame | None = None  # A VCF's first ones in the regions.

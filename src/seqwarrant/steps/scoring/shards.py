@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from seqwarrant.genome.alleles import ALLELE
-from seqwarrant.models.adapter import HEADLINE, UNSPELLED, ModelAdapter, adapter_for
+from seqwarrant.genome.alleles import ALLELE, SCHEMA
+from seqwarrant.genome.tables import on_contig, write_table
+from seqwarrant.models.adapter import HEADLINE, SCORES, UNSPELLED, ModelAdapter, adapter_for
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError
-from seqwarrant.storage.atomic import replacing
+from seqwarrant.spec.plan import Only
+from seqwarrant.steps.scoring.narrowing import reasons
 
 _CHUNK = 200_000
 
@@ -25,39 +27,82 @@ def chunks(alleles: pl.DataFrame, size: int) -> Iterator[pl.DataFrame]:
 
 
 def split(
-    *, alleles: Path, genes: Path, model: str, parameters: dict[str, Any], shards: list[Path]
+    *,
+    alleles: Path,
+    genes: Path,
+    model: str,
+    parameters: dict[str, Any],
+    shards: list[Path],
+    left_out: Path,
+    scored: list[Path],
+    only: Only,
+    consequences: Path | None = None,
+    annotations: list[Path] = [],  # noqa: B006
+    frequencies: list[str] = [],  # noqa: B006
 ) -> None:
-    """Stretches of the genome that cost about the same, so that neighbours stay together."""
+    """Cut the wanted alleles that `scored` lacks into stretches of the genome of equal cost."""
     card = model_card(model)
     adapter = adapter_for(card, card.resolve(parameters, model), pl.read_parquet(genes, glob=False))
-    table = pl.read_parquet(alleles, columns=ALLELE, glob=False)
-    costs = np.concatenate([[], *(_costs(adapter, chunk) for chunk in chunks(table, _CHUNK))])
+    new = [pl.DataFrame(schema=SCHEMA).with_columns(cost=pl.lit(0.0))]
+
+    def unwanted() -> Iterator[pl.DataFrame]:
+        yield pl.DataFrame(schema=SCORES)
+        for contig in _by_contig(alleles):
+            judged = reasons(contig, only, consequences, annotations, frequencies)
+            wanted = judged.filter(pl.col("status").is_null()).select(ALLELE)
+            if scored:
+                done = _rows(scored, contig).filter(metric=HEADLINE).select(ALLELE).collect()
+                wanted = wanted.join(done, ALLELE, "anti", maintain_order="left")
+            new.extend(costed(adapter, chunk) for chunk in chunks(wanted, _CHUNK))
+            rows = judged.drop_nulls("status").with_columns(metric=pl.lit(HEADLINE))
+            yield pl.concat([pl.DataFrame(schema=SCORES), rows], how="diagonal")
+
+    write_table(unwanted(), left_out)
+    table = pl.concat(new)
+    costs = table["cost"].to_numpy()
     middles = costs.cumsum() - costs / 2
     cuts = middles.searchsorted(np.linspace(0, costs.sum(), len(shards) + 1)[1:-1]).tolist()
     for path, start, stop in zip(shards, [0, *cuts], [*cuts, len(table)], strict=True):
-        with replacing(path) as draft:
-            table[start:stop].write_parquet(draft)
+        write_table([table[start:stop].select(ALLELE)], path)
 
 
-def _costs(adapter: ModelAdapter, alleles: pl.DataFrame) -> pl.Series:
+def _by_contig(alleles: Path) -> Iterator[pl.DataFrame]:
+    names = pl.scan_parquet(alleles, glob=False).select("chrom").unique(maintain_order=True)
+    return (on_contig(alleles, name).select(ALLELE).collect() for name in names.collect()["chrom"])
+
+
+def _rows(segments: list[Path], alleles: pl.DataFrame) -> pl.LazyFrame:
+    """Those on the contig of these alleles, each with the number of its `segment`."""
+    return pl.concat(
+        on_contig(path, alleles["chrom"][0]).with_columns(segment=number)
+        for number, path in enumerate(segments)
+    )
+
+
+def costed(adapter: ModelAdapter, alleles: pl.DataFrame) -> pl.DataFrame:
     targets = adapter.targets(alleles.filter(UNSPELLED.is_null()))
-    totals = targets.group_by(ALLELE).agg(pl.col("cost").sum())
-    return alleles.join(totals, ALLELE, "left", maintain_order="left")["cost"].fill_null(0)
+    totals = targets.group_by(ALLELE).agg(pl.col("cost").cast(pl.Float64).sum())
+    joined = alleles.join(totals, ALLELE, "left", maintain_order="left")
+    return joined.with_columns(pl.col("cost").fill_null(0))
 
 
 def gather(*, alleles: Path, scores: list[Path], out: Path) -> None:
-    """`scores` are in the order of the shards."""
-    rows = pl.scan_parquet(scores, glob=False)
-    accounted = rows.filter(pl.col("status").is_not_null(), metric=HEADLINE).select(ALLELE)
-    wanted = pl.scan_parquet(alleles, glob=False).select(ALLELE)
-    missing = wanted.join(accounted, ALLELE, "anti", maintain_order="left").collect(
-        engine="streaming"
-    )
-    if len(missing):
-        chrom, pos, ref, alt, _ = missing.row(0)
-        raise UserError(
-            f"{len(missing):,} alleles of {alleles} have neither a score nor a reason, the first "
-            f"being {chrom}:{pos} {ref:.20}>{alt:.20}. Delete the shards' scores and run again."
-        )
-    with replacing(out) as draft:
-        rows.sink_parquet(draft)
+    """Each allele's rows, from the first of `scores` that has it."""
+
+    def parts() -> Iterator[pl.DataFrame]:
+        yield pl.scan_parquet(scores[0], glob=False).head(0).collect()
+        for wanted in _by_contig(alleles):
+            rows = _rows(scores, wanted)
+            answered = rows.filter(pl.col("status").is_not_null(), metric=HEADLINE)
+            first = answered.group_by(ALLELE).agg(pl.col("segment").min()).collect()
+            chosen = wanted.join(first, ALLELE, "left", maintain_order="left")
+            if len(missing := chosen.filter(pl.col("segment").is_null())):
+                chrom, pos, ref, alt = missing.row(0)[:4]
+                raise UserError(
+                    f"{len(missing):,} alleles of {alleles} have neither a score nor a reason, the "
+                    f"first being {chrom}:{pos} {ref:.20}>{alt:.20}. Run with --forcerun score."
+                )
+            kept = chosen.lazy().join(rows, [*ALLELE, "segment"], maintain_order="left_right")
+            yield kept.drop("segment").collect()
+
+    write_table(parts(), out)

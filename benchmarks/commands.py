@@ -1,0 +1,70 @@
+"""What the gate and the ledger add to a run, and how long each command takes."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.measure import SEQWARRANT, Row, Usage, run
+from seqwarrant.governance.project import PLAN
+from seqwarrant.runner.demo import KEY, demo_project
+from seqwarrant.runner.scaffold import SHEET
+
+SNAKEMAKE = [SEQWARRANT[0], "-m", "snakemake", "--cores", "2", "--quiet", "all"]
+SNAKEMAKE += ["--max-jobs-per-timespan", "100000/1s"]
+# Each job only creates its outputs, so that nothing hides what the head process costs.
+EMPTY_JOBS = """
+shell.prefix('''seqwarrant() {{ for word; do case $word in work/*|results/*)
+    [ -e $word ] || : >$word; case $word in *.vcf.gz) : >>$word.tbi;; *.fa) : >>$word.fai;; esac
+esac; done; }}; ''')
+"""
+NO_GATE = """
+from pathlib import Path
+from seqwarrant.runner import frozen, hooks
+hooks.install = lambda _: frozen.FrozenPlan.model_validate_json(Path("frozen.json").read_text())
+"""
+
+
+def cohort(folder: Path, samples: int, snakefile: str = "") -> Path:
+    """The demo's project, with each sample a copy of its sites VCF, and no model."""
+    demo_project(folder)
+    rows = ["sample\tvcf\n"]
+    for number in range(samples):
+        shutil.copy(folder / "data/population.vcf.gz", folder / f"data/{number}.vcf.gz")
+        rows.append(f"S{number}\tdata/{number}.vcf.gz\n")
+    (folder / SHEET).write_text("".join(rows))
+    (folder / PLAN).write_text((folder / PLAN).read_text().partition("score:")[0])
+    with (folder / "Snakefile").open("a") as file:
+        file.write(snakefile)
+    return folder
+
+
+def without_gate(project: Path) -> Usage:
+    copy = project.with_name(f"{project.name}-ungated")
+    shutil.copytree(project, copy, symlinks=True)
+    shutil.copy(next((copy / "work/plans").iterdir()), copy / "frozen.json")
+    made = [path for path in (copy / "work").iterdir() if path.name not in ("inputs", "cache")]
+    for path in [*made, copy / "results", copy / "logs", copy / ".snakemake"]:
+        shutil.rmtree(path) if path.is_dir() else os.remove(path)  # noqa: PTH107
+    (copy / "Snakefile").write_text(NO_GATE + (copy / "Snakefile").read_text())
+    return run(SNAKEMAKE, cwd=copy)
+
+
+def rows(data: Path, scratch: Path) -> Iterator[Row]:
+    projects = [cohort(scratch / "small", 10), cohort(scratch / "large", 1000, EMPTY_JOBS)]
+
+    def timed(label: str, command: list) -> Row:
+        small, large = (f"{run(command, cwd=project).wall:.2f}" for project in projects)
+        return Row("commands", {"Wall s": label, "10 samples": small, "1,000 samples": large})
+
+    yield timed("`check`, the first time", [*SEQWARRANT, "check"])
+    yield timed("`approve`", [*SEQWARRANT, "approve", "--key", KEY, "--yes"])
+    gated = [run(SNAKEMAKE, cwd=project).cpu for project in projects]
+    plain = [without_gate(project).cpu for project in projects]
+    labels = ["10 samples, real jobs", "1,000 samples, jobs that do nothing"]
+    for label, ours, theirs in zip(labels, gated, plain, strict=True):
+        cells = {"DAG": label, "CPU s without": f"{theirs:.1f}", "CPU s with": f"{ours:.1f}"}
+        yield Row("gate", cells | {"More": f"{ours / theirs - 1:.1%}"})
+    yield timed("`snakemake`, with nothing to do", SNAKEMAKE)
+    for command in ("--help", "status", "verify"):
+        yield timed(f"`{command}`", [*SEQWARRANT, command])
