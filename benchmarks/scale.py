@@ -18,6 +18,7 @@ from tests.builders.results import results
 VARIANTS, SAMPLES, TRANSCRIPTS = (500_000, 5_000_000), (10, 100), (2, 24)
 EXOME = 100_000  # Variants.
 GENOME_MB, COHORT_MB = 2000, 8000
+_STEEPEST = 15  # For ten times the input, with room for a busy machine's noise.
 _SHARDS = [f"shard{number}.parquet" for number in range(8)]
 _LAYOUT = Layout(
     sources=["kg"], scores=[Scorer(name="ci", model="ci-spliceai", description="", threshold=0.5)]
@@ -28,7 +29,7 @@ Measured = tuple[str, Usage, int]  # A step, what it used, and the bytes that it
 def rows(data: Path, scratch: Path) -> Iterator[Row]:
     apart(synthetic.write_genome, scratch / "ref.fa")
     genes = [_genes(scratch, count) for count in TRANSCRIPTS]
-    yield from _compared("0.3M and 3M GTF lines", *genes, GENOME_MB)
+    yield from _compared("0.25M and 3M GTF lines", *genes, GENOME_MB)
     genomes = [list(_genome(scratch / str(count), count)) for count in VARIANTS]
     yield from _compared("0.5M and 5M variants", *genomes, GENOME_MB)
     large = scratch / str(VARIANTS[1])
@@ -48,6 +49,8 @@ def _compared(sizes: str, small: list[Measured], large: list[Measured], mb: int)
         yield Row("scale", cells)
         if ten.peak_mb > mb:
             sys.exit(f"{name} took more than {mb:,} MB.")
+        if max(ten.cpu / one.cpu, ten.peak_mb / one.peak_mb) > _STEEPEST:
+            sys.exit(f"{name} grew faster than its input.")
 
 
 def _measured(folder: Path, name: str, arguments: str) -> Measured:
@@ -85,6 +88,8 @@ def _genome(folder: Path, count: int) -> Iterator[Measured]:
     yield _consequences(folder)
     pl.DataFrame(schema=SCORES).write_parquet(folder / "none.parquet")
     yield _annotate(folder, "Building a store", "none.parquet", "nothing.parquet")
+    few = f"../{VARIANTS[0]}/alleles.parquet"
+    yield _annotate(folder, "Looking up 0.5M alleles in that store", few, "few.parquet")
     yield _annotate(folder, "`annotate`", "alleles.parquet", "kg.parquet")
     yield _gather(folder)
     yield _join(folder)

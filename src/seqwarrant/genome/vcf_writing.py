@@ -1,6 +1,5 @@
 """Writing VCFs: from frames, and as a copy of another with INFO fields added."""
 
-import io
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -27,18 +26,16 @@ def write_vcf(
     with replacing(out) as draft, _opened(draft) as file:
         file.write("\n".join([*meta, "#" + "\t".join(names), ""]).encode())
         for frame in records:
-            lines = io.BytesIO()
             frame.write_csv(
-                lines, include_header=False, separator="\t", quote_style="never", null_value="."
+                file, include_header=False, separator="\t", quote_style="never", null_value="."
             )
-            file.write(lines.getvalue())
 
 
-def _opened(path: Path) -> pysam.BGZFile | BinaryIO:
+def _opened(path: Path) -> BinaryIO:
     if path.suffix != ".gz":
         return path.open("wb")
     # Level 3 packs several times as fast as the default. pysam's types omit htslib's levels.
-    return pysam.BGZFile(str(path), "wb3", None)  # type: ignore[arg-type]
+    return pysam.BGZFile(str(path), "wb3", None)  # type: ignore[arg-type, return-value]
 
 
 def index_vcf(path: Path) -> None:
