@@ -1,12 +1,12 @@
 """What the gate and the ledger add to a run, and how long each command takes."""
 
-import os
+import shlex
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import SEQWARRANT, Row, Usage, run
-from seqwarrant.governance.project import PLAN
+from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.runner.demo import KEY, demo_project
 from seqwarrant.runner.scaffold import SHEET
 
@@ -45,9 +45,16 @@ def without_gate(project: Path) -> Usage:
     shutil.copy(next((copy / "work/plans").iterdir()), copy / "frozen.json")
     made = [path for path in (copy / "work").iterdir() if path.name not in ("inputs", "cache")]
     for path in [*made, copy / "results", copy / "logs", copy / ".snakemake"]:
-        shutil.rmtree(path) if path.is_dir() else os.remove(path)  # noqa: PTH107
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
     (copy / "Snakefile").write_text(NO_GATE + (copy / "Snakefile").read_text())
     return run(SNAKEMAKE, cwd=copy)
+
+
+def sample_jobs(project: Path) -> Iterator[list[str]]:
+    """The arguments of one sample's jobs."""
+    for entry in Project(project).ledger.entries():
+        if entry["event"] == "submitted" and entry["wildcards"].get("sample") == "S0":
+            yield shlex.split(entry["command"].partition(" 2>&1")[0])[1:]
 
 
 def rows(data: Path, scratch: Path) -> Iterator[Row]:
@@ -61,7 +68,11 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
     yield timed("`approve`", [*SEQWARRANT, "approve", "--key", KEY, "--yes"])
     gated = [run(SNAKEMAKE, cwd=project).cpu for project in projects]
     plain = [without_gate(project).cpu for project in projects]
-    labels = ["10 samples, real jobs", "1,000 samples, jobs that do nothing"]
+    labels = ["10 samples", "1,000 samples, jobs that do nothing", "1,000 samples, derived"]
+    # Real jobs would take 20 minutes, and their noise would hide the difference.
+    jobs = sum(run([*SEQWARRANT, *step], cwd=projects[0]).cpu for step in sample_jobs(projects[0]))
+    gated.append(gated[1] + 1000 * jobs)
+    plain.append(plain[1] + 1000 * jobs)
     for label, ours, theirs in zip(labels, gated, plain, strict=True):
         cells = {"DAG": label, "CPU s without": f"{theirs:.1f}", "CPU s with": f"{ours:.1f}"}
         yield Row("gate", cells | {"More": f"{ours / theirs - 1:.1%}"})

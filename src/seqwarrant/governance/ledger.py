@@ -95,7 +95,6 @@ class Ledger:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keeps other writers out, so that a decision and its entry are one step."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._threads, self._processes:
             yield
 
@@ -103,7 +102,7 @@ class Ledger:
         return self.extend([{"event": event, **facts}])[0]
 
     def extend(self, events: list[Entry]) -> list[Entry]:
-        """Append several entries with one write. They are on disk when this returns."""
+        """Append several entries with one write."""
         with self.locked(), self.path.open("a+b", buffering=0) as file:
             entries, faults = self.read()
             if file.seek(0, os.SEEK_END) < self._read_to:
@@ -121,7 +120,9 @@ class Ledger:
             rest = b"".join(lines)
             while rest:  # A full disk first gives a short write, and then the error.
                 rest = rest[file.write(rest) :]
-            os.fsync(file.fileno())
+            # If a power cut loses a job's end, the job runs again. Nothing else may be lost.
+            if any(event["event"] != "finished" for event in events):
+                os.fsync(file.fileno())
             return self.read()[0][len(entries) - len(events) :]
 
     def _set_aside(self, torn: bytes) -> list[Entry]:

@@ -22,7 +22,7 @@ from seqwarrant.runner.jobs import Job
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Covers
 from seqwarrant.storage.atomic import write_bytes
-from seqwarrant.storage.digests import Digests, of_value, stamp
+from seqwarrant.storage.digests import Digests, of_value
 
 FROZEN_PLAN = "SEQWARRANT_FROZEN_PLAN"  # The variable through which a job on a node finds it.
 
@@ -47,7 +47,7 @@ class Gate:
 
     def __init__(self, project: Project, proposal: Proposal) -> None:
         self.project, self._proposal, self._history = project, proposal, History()
-        self._code: dict[Path, str] = {}
+        self._code: dict[str, int] = {}
         self._links = {}
         for name, bound in proposal.covers.inputs.items():
             inputs.point(link := inputs.link(name, bound), proposal.files[name])
@@ -161,11 +161,11 @@ class Gate:
     def require_same_code(self) -> None:
         """Asked twice for each job, so the files are read only if one has been written to."""
         with suppress(OSError):
-            if self._code and all(stamp(path) == seen for path, seen in self._code.items()):
+            if self._code and all(os.stat(p).st_ctime_ns == t for p, t in self._code.items()):  # noqa: PTH116
                 return
-        stamps = {path: stamp(path) for path in workflow_files(Path()).values()}
+        times = {str(path): path.stat().st_ctime_ns for path in workflow_files(Path()).values()}
         _require_same_code(self.plan.covers, self.project.digests)
-        self._code = stamps
+        self._code = times
 
     def vouched(self, paths: Sequence[str]) -> dict[str, str]:
         """The digests of a job's inputs, each of them approved or made by a recorded job."""
