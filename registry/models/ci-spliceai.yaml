@@ -36,6 +36,7 @@ licence:
 resources:
   mem_mb: 2000
   threads: 4
+  gpu: true
   seconds_per_allele: 0.2
 
 citation: >-

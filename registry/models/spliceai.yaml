@@ -33,6 +33,7 @@ licence:
 resources:
   mem_mb: 2000
   threads: 4
+  gpu: true
   seconds_per_allele: 0.12
 
 citation: >-

@@ -16,9 +16,16 @@ def random_bases(length, seed=0):
     return "".join(random.Random(seed).choices("ACGT", k=length))
 
 
-def write_random_weights(folder):
-    """One member, in the layout that `convert` writes."""
+def write_random_weights(folder, members=1):
+    """In the layout that `convert` writes. Returns each member's tensors."""
     rng = np.random.default_rng(0)
+    each = [_random_member(rng) for _ in range(members)]
+    stacked = {name: np.array([one[name] for one in each], np.float32) for name in each[0]}
+    save_file(stacked, folder / WEIGHTS_FILE)
+    return [{name: torch.tensor(all_[m]) for name, all_ in stacked.items()} for m in range(members)]
+
+
+def _random_member(rng):
     stages = [shape for width, _ in STAGES for shape in [(width, 32, 32)] * 8 + [(1, 32, 32)]]
     tensors = {}
     for number, shape in enumerate([(1, 4, 32), (1, 32, 32), *stages, (1, 32, 3)], 1):
@@ -27,13 +34,20 @@ def write_random_weights(folder):
     for number in range(1, 33):
         for part, centre in {"gamma": 1, "beta": 0, "mean": 0, "variance": 1}.items():
             tensors[f"norm.{number}.{part}"] = rng.normal(centre, 0.1, 32)
-    members = {name: tensor[None].astype(np.float32) for name, tensor in tensors.items()}
-    save_file(members, folder / WEIGHTS_FILE)
-    return {name: torch.tensor(tensor[0]) for name, tensor in members.items()}
+    return tensors
+
+
+def one_hot(sequences):
+    letters = np.array([np.frombuffer(bases.encode(), np.uint8) for bases in sequences])
+    return torch.tensor(letters[:, None] == np.frombuffer(b"ACGT", np.uint8)[:, None]).float()
 
 
 def plain_forward(tensors, bases):
     """(positions, 3) for bases[CONTEXT:-CONTEXT], computing every layer everywhere."""
+    return plain_batch(tensors, one_hot([bases]))[0].numpy()
+
+
+def plain_batch(tensors, sequences):
     convs, norms = iter(range(1, 40)), iter(range(1, 33))
 
     def conv(x, dilation=1):
@@ -48,13 +62,13 @@ def plain_forward(tensors, bases):
         parts = (tensors[f"norm.{number}.{part}"] for part in ("mean", "variance", "gamma", "beta"))
         return functional.batch_norm(x, *parts, eps=1e-3).relu()
 
-    x = conv(torch.tensor([[[float(base == kind) for base in bases] for kind in "ACGT"]]))
+    x = conv(sequences)
     skip = conv(x)
     for _, dilation in STAGES:
         for _ in range(4):
             x = x + conv(activate(conv(activate(x), dilation)), dilation)
         skip = skip + conv(x)
-    return conv(skip)[0, :, CONTEXT:-CONTEXT].softmax(0).T.numpy()
+    return conv(skip)[..., CONTEXT:-CONTEXT].softmax(1).transpose(1, 2)
 
 
 def write_genome(folder, bases, genes):

@@ -147,7 +147,7 @@ def test_scoring_needs_no_torch_and_keeps_its_machine_code_in_the_users_cache(fi
     ("options", "message"),
     [
         (["--parameters", "distance=5"], "--parameters is 'distance=5'. Give JSON"),
-        (["--device", "cuda"], "runs on cpu only"),
+        (["--device", "tpu"], "Give cpu or cuda"),
     ],
 )
 def test_a_bad_option_gets_a_message_and_no_output(files, tmp_path, options, message):

@@ -45,7 +45,7 @@ def score(
         Path | None, typer.Option(help="The weights' folder. Default: the installed one.")
     ] = None,
     threads: Annotated[int, typer.Option(min=1, help="They change no result.")] = 1,
-    device: Annotated[str, typer.Option(help="Where to compute.")] = "cpu",
+    device: Annotated[str, typer.Option(help="cpu, or cuda for a GPU, which needs torch.")] = "cpu",
     json: Json = False,
 ) -> None:
     """Score variants with a model. What is made by hand has no warrant."""

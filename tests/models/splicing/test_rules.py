@@ -77,4 +77,4 @@ def test_neighbours_share_a_window_up_to_a_bound():
 
     assert sizes([1, 3000, 6000, 20_000]) == [3, 1]
     assert sizes(range(MAX_ALLELES + 2)) == [MAX_ALLELES, 2]
-    assert sizes(range(0, 50_000, 5000)) == [7, 3]
+    assert sizes(range(0, 80_000, 5000)) == [13, 3]

@@ -41,7 +41,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tensors(folder):
-    return write_random_weights(folder)
+    return write_random_weights(folder)[0]
 
 
 @pytest.fixture

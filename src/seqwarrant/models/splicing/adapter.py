@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,9 +15,10 @@ from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf_writing import escaped
 from seqwarrant.models.adapter import HEADLINE, METRICS, SUBJECT, ModelAdapter, Result
 from seqwarrant.models.splicing import CONTEXT, Floats
+from seqwarrant.models.splicing.cones import Pair, Window
 from seqwarrant.models.splicing.edits import Edit, reverse_complement
+from seqwarrant.models.splicing.engines import load_engine
 from seqwarrant.models.splicing.windows import Locus, Variant, cost, windows
-from seqwarrant.spec.errors import UserError
 
 DELTAS = ("acceptor_gain", "acceptor_loss", "donor_gain", "donor_loss")
 TRACKS = ("ref_acceptor", "ref_donor", "alt_acceptor", "alt_donor")
@@ -28,6 +30,14 @@ STEP = np.float32(2**-17)
 class Peak(NamedTuple):
     value: float
     offset: int  # From POS, along the plus strand.
+
+
+class _Neighbours(NamedTuple):
+    """Alleles that share a pass over the reference."""
+
+    locus: Locus
+    variants: Sequence[Variant]
+    bases: str
 
 
 def realign(alt: Floats, at: int, shift: int) -> Floats:
@@ -104,15 +114,19 @@ class SplicingAdapter(ModelAdapter):
         )
 
     def load(self, weights: Path, device: str) -> None:
-        if device != "cpu":
-            raise UserError(f"--device is {device!r}, but this model runs on cpu only. Omit it.")
-        # Imported here, so that planning the work needs no compiler.
-        from seqwarrant.models.splicing.cones import predict
-        from seqwarrant.models.splicing.network import load_ensemble
-
-        self._engine = partial(predict, load_ensemble(weights))
+        self._engine = load_engine(weights, device)
 
     def tasks(self, targets: pl.DataFrame, reference: Reference) -> Iterator[Callable[[], Result]]:
+        batch: list[_Neighbours] = []
+        for neighbours in self._neighbours(targets, reference):
+            batch.append(neighbours)
+            if sum(len(each.variants) for each in batch) >= self._engine.batch:
+                yield partial(self._score, batch)
+                batch = []
+        if batch:
+            yield partial(self._score, batch)
+
+    def _neighbours(self, targets: pl.DataFrame, reference: Reference) -> Iterator[_Neighbours]:
         for (row, chrom), group in targets.group_by("locus", "chrom", maintain_order=True):
             if row is None:
                 locus = Locus(None, None, "+-", 1, reference.lengths[chrom])
@@ -124,33 +138,40 @@ class SplicingAdapter(ModelAdapter):
                 start = window[0].pos - self.distance - CONTEXT
                 stop = max(v.pos + self.width(v) for v in window) - self.distance + CONTEXT
                 # Read now: a FASTA's handle cannot be shared between threads.
-                yield partial(
-                    self._score, locus, window, locus.bases(reference, chrom, start, stop)
-                )
+                yield _Neighbours(locus, window, locus.bases(reference, chrom, start, stop))
 
-    def _predict(
-        self, variants: Sequence[Variant], bases: str, strand: str
-    ) -> list[tuple[Floats, Floats]]:
-        """Each variant's predictions for REF and for ALT."""
+    def _window(self, variants: Sequence[Variant], bases: str, strand: str) -> Window:
         edits = []
         for v in variants:
             first = CONTEXT + v.pos - variants[0].pos
             scored = range(first, first + self.width(v) + len(v.alt) - len(v.ref))
             edits.append(Edit(first + self.distance, len(v.ref), v.alt, scored))
         if strand == "-":
-            edits = [edit.on_other_strand(len(bases)) for edit in edits]
-            bases = reverse_complement(bases)
-        ref, alts = self._engine(bases, edits)
-        ref, *alts = (rows[:: -1 if strand == "-" else 1, 1:] for rows in (ref, *alts))
-        return [
-            (ref[v.pos - variants[0].pos :][: self.width(v)], alt)
-            for v, alt in zip(variants, alts, strict=True)
-        ]
+            return Window(reverse_complement(bases), [e.on_other_strand(len(bases)) for e in edits])
+        return Window(bases, edits)
 
-    def _score(self, locus: Locus, variants: Sequence[Variant], bases: str) -> Result:
-        by_strand = [self._predict(variants, bases, strand) for strand in locus.strands]
+    def _predict(self, batch: Sequence[_Neighbours]) -> Iterator[tuple[Locus, Variant, list[Pair]]]:
+        """Each variant's predictions, for each of its locus's strands."""
+        stranded = [
+            self._window(variants, bases, strand)
+            for locus, variants, bases in batch
+            for strand in locus.strands
+        ]
+        found = iter(self._engine.predict(stranded))
+        for locus, variants, _ in batch:
+            by_strand = [
+                [
+                    Pair(ref[::step, 1:], alt[::step, 1:])
+                    for ref, alt in islice(found, len(variants))
+                ]
+                for step in (-1 if strand == "-" else 1 for strand in locus.strands)
+            ]
+            for variant, *pairs in zip(variants, *by_strand, strict=True):
+                yield locus, variant, pairs
+
+    def _score(self, batch: Sequence[_Neighbours]) -> Result:
         metrics, rows, tracks = [], [], []
-        for variant, *pairs in zip(variants, *by_strand, strict=True):
+        for locus, variant, pairs in self._predict(batch):
             subject = (*variant, locus.gene_id, locus.gene)
             peaks = max((self.peaks(variant, locus, *pair) for pair in pairs), key=max)
             strongest = max(peaks, key=lambda peak: peak.value)

@@ -15,9 +15,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from seqwarrant.models.splicing import WEIGHTS_FILE, Floats
-from seqwarrant.models.splicing.kernel import CHANNELS
-from seqwarrant.models.splicing.layer import Layer
+from seqwarrant.models.splicing import CHANNELS, WEIGHTS_FILE, Floats
 from seqwarrant.spec.errors import UserError
 
 DILATIONS = (1, 4, 10, 25)  # One for each stage.
@@ -25,17 +23,45 @@ BLOCKS_PER_STAGE = 4
 BATCH_NORM_EPSILON = 1e-3
 
 
-@dataclass(frozen=True)
-class Stage:
-    blocks: list[tuple[Layer, Layer]]
-    to_logits: Floats  # (32, classes): the skip convolution times the head.
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """conv(relu(x * scale + shift)) + bias, without padding."""
+
+    kernel: Floats  # (width, 32, 32)
+    affine: Floats  # (3, 32): scale, shift and bias.
+    dilation: int
+
+    @property
+    def width(self) -> int:
+        return len(self.kernel)
+
+    @property
+    def reach(self) -> int:
+        """What an output sees on each side."""
+        return (self.width - 1) * self.dilation // 2
+
+    @property
+    def fft_size(self) -> int:
+        """Larger transforms waste less on overlap, but their spectrum overflows the cache."""
+        return 64 if self.width < 32 else 128
+
+    def spectrum(self) -> Floats:
+        """(fft_size / 2 + 1 frequencies, in, real and imaginary, out), divided by fft_size."""
+        size = self.fft_size
+        # The angle is positive because networks correlate, and do not convolve.
+        angles = 2 * np.pi / size * np.outer(range(size // 2 + 1), range(self.width))
+        waves = (np.stack([np.cos(angles), np.sin(angles)], axis=1) / size).astype(np.float32)
+        parts: Floats = waves.reshape(-1, self.width) @ self.kernel.reshape(self.width, -1)
+        return parts.reshape(-1, 2, CHANNELS, CHANNELS).swapaxes(1, 2)
 
 
 @dataclass(frozen=True)
 class Network:
     embedding: Floats  # (5, 32): the stem applied to N, A, C, G and T.
     base_logits: Floats  # (5, classes): their logits through the first skip, with every bias.
-    stages: list[Stage]
+    layers: list[Layer]  # Each two are a residual block.
+    # (32, classes): a skip convolution times the head, by how many layers come before it.
+    to_logits: dict[int, Floats]
 
 
 def load_ensemble(weights: Path) -> list[Network]:
@@ -66,20 +92,23 @@ def _fold(tensors: Mapping[str, NDArray[np.float64]]) -> Network:
             tensors[f"norm.{number}.{part}"] for part in ("gamma", "beta", "mean", "variance")
         )
         scale = gamma / np.sqrt(variance + BATCH_NORM_EPSILON)
-        return Layer(kernel, np.array([scale, beta - mean * scale, bias]), dilation)
+        affine = np.array([scale, beta - mean * scale, bias], np.float32)
+        return Layer(kernel.astype(np.float32), affine, dilation)
 
     stem, stem_bias = next_conv()
-    skips, blocks = [next_conv()], []
-    for d in DILATIONS:
-        blocks.append([(next_layer(d), next_layer(d)) for _ in range(BLOCKS_PER_STAGE)])
-        skips.append(next_conv())
+    layers: list[Layer] = []
+    skips = {0: next_conv()}
+    for dilation in DILATIONS:
+        layers += [next_layer(dilation) for _ in range(2 * BLOCKS_PER_STAGE)]
+        skips[len(layers)] = next_conv()
     head, head_bias = next_conv()
 
     embedding = np.vstack([np.zeros(CHANNELS), stem[0]]) + stem_bias
-    first, *later = (kernel[0] @ head[0] for kernel, _ in skips)
-    logit_bias = np.sum([bias for _, bias in skips], axis=0) @ head[0] + head_bias
+    to_logits = {level: kernel[0] @ head[0] for level, (kernel, _) in skips.items()}
+    logit_bias = np.sum([bias for _, bias in skips.values()], axis=0) @ head[0] + head_bias
     return Network(
         embedding.astype(np.float32),
-        (embedding @ first + logit_bias).astype(np.float32),
-        [Stage(b, matrix.astype(np.float32)) for b, matrix in zip(blocks, later, strict=True)],
+        (embedding @ to_logits.pop(0) + logit_bias).astype(np.float32),
+        layers,
+        {level: matrix.astype(np.float32) for level, matrix in to_logits.items()},
     )

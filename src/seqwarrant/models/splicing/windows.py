@@ -10,11 +10,11 @@ from seqwarrant.genome.reference import Reference
 
 # Costs are counted in positions taken through the whole network. Beyond the positions that it
 # scores, a pass over the reference pays for its context, and an allele for its cone.
-PASS_COST = 7000
-CONE_COST = 1500
+PASS_COST = 8000
+CONE_COST = 1200
 # These two bound a thread's memory.
-MAX_SPAN = 30_000
-MAX_ALLELES = 48
+MAX_SPAN = 60_000
+MAX_ALLELES = 64
 
 
 class Variant(NamedTuple):
