@@ -47,7 +47,9 @@ rule summary:
         variants=rules.join.output.parquet,
         dictionary=rules.join.output.dictionary,
         counts=expand(rules.genotypes.output.counts, sample=plan.samples),
-        predictions=[f for score in plan.scores for f in plan.segment_files(PREDICTIONS, score)],
+        predictions=lambda w: [
+            f for score in plan.scores for f in plan.segment_files(PREDICTIONS, score)
+        ],
     output:
         summary=report(
             "results/summary.html",

@@ -1,9 +1,6 @@
-PENDING = "work/scores/{score}/{segment}.parquet"
-
-
 wildcard_constraints:
     score=any_of(plan.scores),
-    segment=any_of(name for score in plan.scores for name in plan.new_segments(score)),
+    segment=r"\w+\.\d+\.\d+",
 
 
 for score, entry in plan.scores.items():
@@ -14,14 +11,14 @@ for score, entry in plan.scores.items():
         input:
             alleles=ALLELES,
             genes=GENES,
-            scored=plan.segment_files(SCORES, score, new=False),
+            scored=lambda w, score=score: plan.segment_files(SCORES, score, current=False),
             consequences=(
                 rules.consequences.output if entry.only.genes or entry.only.consequences else []
             ),
             annotations=expand(rules.annotate.output, source=plan.frequency_sources(score)),
         output:
             left_out=f"work/scores/{score}/left-out.parquet",
-            shards=expand(PENDING, score=score, segment=plan.new_segments(score)),
+            shards=[f"work/scores/{score}/{n}.parquet" for n in range(plan.segments[score].shards)],
         log:
             f"logs/split/{score}.log",
         group:
@@ -46,7 +43,7 @@ for score, entry in plan.scores.items():
 
 rule score:
     input:
-        alleles=PENDING,
+        alleles=lambda w: f"work/scores/{w.score}/{plan.segments[w.score].shard(w.segment)}.parquet",
         reference=rules.reference.output,
         genes=GENES,
         weights=lambda w: plan.weights(w.score),

@@ -35,7 +35,7 @@ def test_a_new_sample_costs_only_its_new_alleles(finished):
     assert first == alleles(lab)
     (segment,) = (lab / "results/scores/ci-spliceai").iterdir()
     # A segment that the ledger does not know is never read, whatever its name.
-    forged = segment.with_name(segment.name.replace(".0.", ".7."))
+    forged = segment.with_name(segment.name.replace(".0.0.", ".0.7."))
     pl.read_parquet(segment).with_columns(value=0.77).write_parquet(forged)
     content = segment.read_bytes()
     assert "score" not in jobs_to_run(lab.root)
@@ -46,8 +46,11 @@ def test_a_new_sample_costs_only_its_new_alleles(finished):
     assert jobs_to_run(lab.root) == {}
     scores = lab.variants()["ci-spliceai_score"]
 
+    assert run(lab, "A") == run(lab, "A", "B") == set()
+    assert jobs_to_run(lab.root) == {}
+
     shutil.move(lab / "forged", segment)
-    assert run(lab, "A", "B") == alleles(lab)
+    assert run(lab, "A", "B") == first
     assert lab.variants()["ci-spliceai_score"].to_list() == pytest.approx(
         scores.to_list(), abs=1e-5
     )

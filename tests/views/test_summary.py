@@ -111,12 +111,12 @@ def test_the_plans_ranking_and_threshold_are_the_ones_stated(page):
     assert "1 at or above the threshold" in words(html, "scores")
 
 
-def test_a_frequency_given_as_several_values_is_plotted_by_its_highest(page):
+def test_a_frequency_given_as_several_values_is_plotted_by_its_lowest(page):
     def plots(frequency, kind):
         html = page([row(1, kg_AF=frequency)], types={"kg_AF": kind})
         return re.findall("<circle.*?>", html)
 
-    assert plots("0.001,.,0.25", pl.String) == plots(0.25, pl.Float64) != plots(None, pl.Float64)
+    assert plots("0.001,.,0.25", pl.String) == plots(0.001, pl.Float64) != plots(None, pl.Float64)
 
 
 def test_a_models_limits_and_citation_come_from_its_card(page):

@@ -183,6 +183,9 @@ class Vcf:
             frame = frame.remove(pl.col("chrom").is_in(headings.implode()))
         if spaced or not block.isascii():
             frame = frame.with_columns(pl.col("chrom", "pos", "ref", "alt").str.strip_chars())
+        if spaced:
+            alts = pl.col("alt").str.replace_all(" ", "", literal=True)
+            frame = frame.with_columns(alts, pl.col("info").str.replace_all(" +; *|; +", ";"))
         position = frame["pos"].cast(pl.Int32, strict=False)
         needed = ["chrom", "ref", "alt", *names[len(FIXED) + 1 :][-1:]]
         # A list typed by hand may leave out its last columns throughout; a cut file, only once.

@@ -85,6 +85,8 @@ class Planned:
         self._workflow, self._given = workflow, given
         self._by_output: dict[str, tuple[Any, Job]] = {}
         self.jobs: list[Job] = []  # Each after those that it depends on.
+        workflow.dag.job_cache.clear()  # The plan may have been walked with other segments.
+        workflow.dag.job_factory.cache.clear()
         workflow.async_run(self._walk(targets))
 
     async def _walk(self, paths: list[str]) -> None:

@@ -99,36 +99,15 @@ class FrozenPlan(Frozen):
         wanted = set(self.frequencies(score))
         return [name for name, source in self.sources.items() if wanted & set(source.columns)]
 
-    def _digests(self, names: Iterable[str]) -> list[str]:
-        return [self.covers.inputs[name].sha256 for name in names]
-
     def setup(self, score: str) -> str:
         """Stands for all that decides an allele's score."""
         entry, modules = self.scores[score], ("seqwarrant.cli.score", "seqwarrant.steps.prepare")
         code = [module_digest(module) for module in (*modules, self.cards[score].adapter)]
-        files = self._digests([weights_name(entry.model), FASTA, GENES])
+        files = [self.covers.inputs[n].sha256 for n in (weights_name(entry.model), FASTA, GENES)]
         return of_value([entry.model, entry.parameters, code, files])[:12]
 
-    def batch(self, score: str) -> str:
-        """Stands for all that decides which alleles are wanted, and how they are shared out."""
-        sources = [self.sources[name].vcf for name in self.frequency_sources(score)]
-        others = [
-            name
-            for name in sorted(self.covers.inputs)
-            if not name.startswith(("source.", "model."))
-        ]
-        files, only = self._digests(others + sources), self.scores[score].only.plain()
-        cohort = [self.covers.samples, self.covers.plan["call"], files]
-        return of_value([cohort, only, self.frequencies(score), self.estimate.score_shards[score]])[
-            :8
-        ]
-
-    def new_segments(self, score: str) -> list[str]:
-        stem = f"{self.setup(score)}.{self.batch(score)}"
-        return [f"{stem}.{shard}" for shard in range(self.estimate.score_shards[score])]
-
-    def segment_files(self, pattern: str, score: str, new: bool = True) -> list[str]:
-        names = self.segments[score].earlier + (self.new_segments(score) if new else [])
+    def segment_files(self, pattern: str, score: str, current: bool = True) -> list[str]:
+        names = self.segments[score].earlier + self.segments[score].current * current
         return [pattern.format(score=score, segment=name) for name in names]
 
     @property

@@ -16,9 +16,10 @@ from seqwarrant.governance.history import History
 from seqwarrant.governance.project import WORK, Project
 from seqwarrant.governance.proposal import Proposal
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner import reuse, segments
+from seqwarrant.runner import reuse
 from seqwarrant.runner.frozen import FrozenPlan
 from seqwarrant.runner.jobs import Job
+from seqwarrant.runner.segments import PREDICTIONS, SCORES, Segments
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Covers
 from seqwarrant.storage.atomic import write_bytes
@@ -48,6 +49,7 @@ class Gate:
     def __init__(self, project: Project, proposal: Proposal) -> None:
         self.project, self._proposal, self._history = project, proposal, History()
         self._code: dict[str, int] = {}
+        self._superseded: set[int] = set()  # Entries of the jobs that this run must do again.
         self._links = {}
         for name, bound in proposal.covers.inputs.items():
             inputs.point(link := inputs.link(name, bound), proposal.files[name])
@@ -64,10 +66,11 @@ class Gate:
             warrant=sha256,
             segments={},
         )
-        for name in self.plan.scores:
-            setup, batch = self.plan.setup(name), self.plan.batch(name)
-            found = segments.vouched(self.history, project.digests, name, setup, batch)
-            self.plan.segments[name] = found
+        for name, shards in proposal.estimate.score_shards.items():
+            setup = self.plan.setup(name)
+            self.plan.segments[name] = Segments.find(
+                self.history, project.digests, name, setup, shards
+            )
 
     @property
     def history(self) -> History:
@@ -77,10 +80,15 @@ class Gate:
     def _approved(self) -> dict[str, str]:
         return {link: self.plan.covers.inputs[name].sha256 for link, name in self._links.items()}
 
-    @cached_property
+    @property
     def given(self) -> dict[str, str]:
         """The digests of the files that no job of this plan makes: inputs, and kept segments."""
-        kept = [path for name, found in self.plan.segments.items() for path in found.files(name)]
+        kept = [
+            path
+            for name in self.plan.scores
+            for pattern in (SCORES, PREDICTIONS)
+            for path in self.plan.segment_files(pattern, name, current=False)
+        ]
         return self._approved | {path: self.history.made[path]["outputs"][path] for path in kept}
 
     def stale(self, planned: Sequence[Job]) -> list[Job]:
@@ -88,6 +96,14 @@ class Gate:
         bound = self.plan.covers.inputs
         pinned = {str(inputs.pinned_link(name, bound[name])): pins[name] for name in pins}
         return reuse.stale(self.project, self.history, planned, self.given | pinned)
+
+    def keep_segments(self, planned: Sequence[Job], outdated: Sequence[Job]) -> bool:
+        """Whether that took a new generation, and so other jobs than these."""
+        rerun = {job.outputs for job in outdated}
+        up_to_date = {job.outputs[0] for job in planned if job.outputs not in rerun}
+        before = dict(self.plan.segments)
+        self.plan.segments.update({n: s.keeping_all(n, up_to_date) for n, s in before.items()})
+        return self.plan.segments != before
 
     def admit(self) -> None:
         """Before the DAG is built, or an environment made."""
@@ -146,6 +162,10 @@ class Gate:
         )
         wanted = {path for job in planned for path in job.outputs} | self.given.keys()
         reuse.set_aside(self.project, self.history, wanted, outdated)
+        made = self.history.made
+        self._superseded = {
+            made[path]["seq"] for job in outdated for path in job.outputs if path in made
+        }
         history, rerun = self.history, {job.outputs for job in outdated}
         kept = [history.made[job.outputs[0]] for job in planned if job.outputs not in rerun]
         kept += [history.made[path] for path in self.given if path in history.made]
@@ -179,7 +199,11 @@ class Gate:
                 ):
                     raise self._changed(name)
                 found[path] = self._approved[path]
-            elif there and (actual := digest(Path(path))) == history.digest(path):
+            elif (
+                there
+                and (actual := digest(Path(path))) == history.digest(path)
+                and history.made[path]["seq"] not in self._superseded
+            ):
                 found[path] = actual
             else:
                 reason = f"{path} is not what the ledger recorded"

@@ -154,8 +154,9 @@ class _Hooks:
         try:
             if isinstance(gate, UserError):
                 raise gate
-            self._planned = dag.Planned(workflow, gate.plan.targets, gate.given)
-            self._outdated = gate.stale(self._planned.jobs)
+            self._plan_jobs(gate)
+            if gate.keep_segments(self._planned.jobs, self._outdated):
+                self._plan_jobs(gate)
         except UserError as error:
             raise (error if self._for_real else _shown(error)) from None
         workflow.dag.forcefiles.update(job.outputs[0] for job in self._outdated)
@@ -167,6 +168,10 @@ class _Hooks:
         if self._for_real:
             for job in self._steps():
                 gate.require_within_budget(self._planned[job], dag.resources(job))
+
+    def _plan_jobs(self, gate: Gate) -> None:
+        self._planned = dag.Planned(self._workflow, gate.plan.targets, gate.given)
+        self._outdated = gate.stale(self._planned.jobs)
 
     def _steps(self) -> list[Any]:
         return [job for job in self._workflow.dag.needrun_jobs() if not job.is_norun]

@@ -13,9 +13,13 @@ def frequency_columns(rank: Rank, sources: Iterable[str], schema: pl.Schema) -> 
 
 
 def highest(columns: Sequence[str], schema: pl.Schema) -> pl.Expr:
-    """The highest number in these columns, of which one may list several as text; else null."""
+    """The highest number in these columns; else null.
+
+    A cell that lists several, for REF or for other ALTs too, counts as its lowest: a rare allele
+    must never pass for a common one.
+    """
     numbers = (
-        pl.col(name).str.split(",").cast(pl.List(pl.Float64), strict=False).list.max()
+        pl.col(name).str.split(",").cast(pl.List(pl.Float64), strict=False).list.min()
         if schema[name] == pl.String
         else pl.col(name).cast(pl.Float64)
         for name in columns
