@@ -26,7 +26,7 @@ Three = tuple[Row, Row, Row]
 Run = tuple[int, int, int, int, int, int]  # One column of a plan's Reads.
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-TILE = 12  # Transforms in flight: they and the layer's spectrum share the L2 cache.
+TILE = 8  # Transforms in flight: they and the layer's spectrum share the L2 cache.
 
 _CPU = cpu_target.target_context.codegen().magic_tuple()  # Platform, model, features.
 # Four products at once keep 24 AVX-512 registers busy; narrower CPUs would spill.
@@ -304,6 +304,7 @@ def convolve(
     stride = 2 * size + 1  # Odd, so that transforms fall in different cache sets.
     scale, shift, bias = _load(affine, 0), _load(affine, 1), _load(affine, 2)
     zero = _splat(0.0)
+    ahead = 2 if dilation > 1 else 2 * hop  # To the rows of the next transform.
 
     for first in range(0, len(segments), 2 * TILE):
         count = min(TILE, (len(segments) - first) // 2)
@@ -315,7 +316,9 @@ def convolve(
                 for i in range(size):
                     at, value = start + i * dilation, zero
                     if at < source[0]:
-                        value = max(_load(x, _row(source, at)) * scale + shift, zero)
+                        row = _row(source, at)
+                        _prefetch(x, row + ahead)
+                        value = max(_load(x, row) * scale + shift, zero)
                     _store(work, t * stride + 2 * i + part, value)
             _fft(work, t * stride, natural, twiddles)
 
@@ -337,5 +340,8 @@ def convolve(
                     at, backwards = start + i * dilation, -i & (size - 1)
                     value = _load(work, t * stride + 2 * backwards + part) + bias
                     if added.size:
-                        value = value + _load(residual, _row(source, at))
+                        row = _row(source, at)
+                        _prefetch(residual, row + ahead)
+                        value = value + _load(residual, row)
+                    _prefetch(out, target + at + ahead)
                     _store(out, target + at, value)
