@@ -7,6 +7,7 @@ dependencies:
       - beautifulsoup4==4.15.0
       - cyvcf2==0.35.1
       - filelock==4.7.0
+      - isal==1.9.1
       - numba==0.68.1
       - numpy==2.4.6
       - platformdirs==4.16.0

@@ -37,7 +37,6 @@ resources:
   mem_mb: 2000
   threads: 4
   gpu: true
-  seconds_per_allele: 0.02
 
 citation: >-
   Strauch Y, Lord J, Niranjan M, Baralle D. CI-SpliceAI: improving machine learning predictions of

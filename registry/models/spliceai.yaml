@@ -34,7 +34,6 @@ resources:
   mem_mb: 2000
   threads: 4
   gpu: true
-  seconds_per_allele: 0.014
 
 citation: >-
   Jaganathan K et al. Predicting splicing from primary sequence with deep learning.

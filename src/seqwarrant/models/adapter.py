@@ -59,7 +59,7 @@ class ModelAdapter(ABC):
         """At least one row for each of one contig's alleles, all of them spelled out in bases.
 
         The columns are SUBJECT; `status`, which is null for what is to be scored and otherwise the
-        reason; `cost`, in any unit of time; and any that `tasks` needs.
+        reason; `cost`, in CPU seconds; and any that `tasks` needs.
         """
 
     @abstractmethod

@@ -39,7 +39,6 @@ class Resources(Frozen):
     mem_mb: int
     threads: int
     gpu: bool = False  # It can use one.
-    seconds_per_allele: float  # CPU time for an isolated allele, at the default parameters.
 
 
 class ModelCard(Frozen):

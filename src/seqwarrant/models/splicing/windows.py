@@ -12,6 +12,7 @@ from seqwarrant.genome.reference import Reference
 # scores, a pass over the reference pays for its context, and an allele for its cone.
 PASS_COST = 8000
 CONE_COST = 1200
+SECONDS_A_POSITION = 6e-6  # A little over the figures for AVX-512 in docs/performance.md.
 # These two bound a thread's memory.
 MAX_SPAN = 60_000
 MAX_ALLELES = 64
@@ -60,5 +61,6 @@ def windows(variants: Sequence[Variant], distance: int) -> Iterator[Sequence[Var
 
 
 def cost(gap: pl.Expr, distance: int) -> pl.Expr:
-    """Of an allele on one strand, given how far behind its neighbour is, or null for none."""
-    return pl.min_horizontal(gap, PASS_COST + 2 * distance) + CONE_COST + distance
+    """Seconds for an allele on one strand, given the gap to the one before, or null for none."""
+    positions = pl.min_horizontal(gap, PASS_COST + 2 * distance) + CONE_COST + distance
+    return positions * SECONDS_A_POSITION
