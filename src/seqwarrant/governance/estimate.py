@@ -9,9 +9,12 @@ from seqwarrant.spec.warrant import Covers
 # CPU seconds for each base called. DeepVariant's is its makers': 79 minutes on 96 CPUs a genome.
 _CALLING = {"deepvariant": 79 * 60 * 96 / 3.1e9, "bcftools": 1.1e-5}
 _BASES_A_SHARD = 200_000_000
-_SECONDS_A_JOB = 1.0
-_SECONDS_A_RECORD = 2e-5
-_BYTES_A_RECORD = 150
+# The rest are from docs/performance.md: for a sample's record, and for a distinct allele.
+_SECONDS_A_JOB = 0.5
+_SECONDS_A_RECORD, _BYTES_A_RECORD = 5e-6, 35
+_SECONDS_AN_ALLELE, _BYTES_AN_ALLELE = 1.3e-5, 260
+_SECONDS_A_SOURCE_BYTE = 6e-8  # Building its store, which is about as large as the packed VCF.
+_BYTES_A_SCORE = 500
 _SECONDS_A_SHARD = 7200
 _MOST_SHARDS = 200
 
@@ -32,7 +35,12 @@ def estimate(covers: Covers, findings: Findings) -> Estimate:
     scoring = {name: alleles * seconds for name, seconds in findings.scoring.items()}
     called = sum(bool(sample["reads"]) for sample in covers.samples)
     calling = called and called * findings.bases * _CALLING[covers.plan["call"]["caller"]]
-    tables = sum(records) * _SECONDS_A_RECORD + 3 * len(records) * _SECONDS_A_JOB
+    sources = sum(covers.inputs[source["vcf"]].size for source in covers.plan["annotate"])
+    jobs = 10 + 2 * len(records) + 2 * called + len(covers.plan["annotate"]) + 3 * len(scoring)
+    tables = sum(records) * _SECONDS_A_RECORD + alleles * _SECONDS_AN_ALLELE
+    tables += jobs * _SECONDS_A_JOB + sources * _SECONDS_A_SOURCE_BYTE
+    disk = findings.reference_bases + sources + sum(records) * _BYTES_A_RECORD
+    disk += alleles * (_BYTES_AN_ALLELE + len(scoring) * _BYTES_A_SCORE)
     return Estimate(
         alleles=alleles,
         call_shards=max(1, math.ceil(findings.bases / _BASES_A_SHARD)),
@@ -41,5 +49,5 @@ def estimate(covers: Covers, findings: Findings) -> Estimate:
             for name, seconds in scoring.items()
         },
         cpu_hours=(calling + sum(scoring.values()) + tables) / 3600,
-        disk_gb=(findings.reference_bases + sum(records) * _BYTES_A_RECORD) / 1e9,
+        disk_gb=disk / 1e9,
     )

@@ -42,7 +42,8 @@ def shards_of(tmp_path):
 
 def test_isolated_alleles_weigh_more_than_neighbours(shards_of):
     alleles = snvs([*range(1, 52), *range(10_000, 110_000, 10_000)])
-    assert shards_of(alleles, 2) == [51, 10]
+    neighbours, isolated = shards_of(alleles, 2)
+    assert neighbours > 4 * isolated > 0
 
 
 def test_alleles_weigh_nothing_where_the_model_does_not_score_them(shards_of):

@@ -61,9 +61,6 @@ def seconds_an_allele(entry: Score, genes: pl.DataFrame, typical: pl.DataFrame) 
             wanted = inside.select(ALLELE).unique()
         adapter = adapter_for(card, card.resolve(entry.parameters, entry.name), genes)
         parts = chunks(wanted.sort(ALLELE), len(typical) or 1)
-        return (
-            7e-6
-            * sum(float(costed(adapter, part)["cost"].sum()) for part in parts)
-            / (len(typical) or 1)
-        )
+        total = sum(float(costed(adapter, part)["cost"].sum()) for part in parts)
+        return total / (len(typical) or 1)
     return 0.0
