@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -34,6 +34,10 @@ def _options(
     """Genomic analysis that runs only under a signed plan. For research use."""
 
 
+def _command(name: str) -> Any:
+    return getattr(import_module(f"seqwarrant.cli.{name}"), name)
+
+
 def _app(chosen: str | None) -> typer.Typer:
     app = typer.Typer(
         callback=_options,
@@ -42,12 +46,19 @@ def _app(chosen: str | None) -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     panels = {name: panel for panel, names in PANELS.items() for name in names}
-    for name in [chosen] if chosen in panels else panels:
-        command = getattr(import_module(f"seqwarrant.cli.{name}"), name)
+    if chosen in panels:
+        commands = {chosen: _command(chosen)}
+    else:
+        from importlib.metadata import entry_points
+
+        added = {point.name: point.load() for point in entry_points(group="seqwarrant.commands")}
+        commands = {name: _command(name) for name in panels} | added
+    for name, command in commands.items():
+        panel = panels.get(name, "Planner")
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=panels[name])
+            app.add_typer(command, name=name, rich_help_panel=panel)
         else:
-            app.command(name, rich_help_panel=panels[name])(command)
+            app.command(name, rich_help_panel=panel)(command)
     return app
 
 

@@ -56,6 +56,15 @@ class Budget(Frozen):
         return self.model_copy(update={k: min(v, getattr(other, k)) for k, v in self})
 
 
+class Endpoint(Frozen):
+    """A language model that the planner may talk to."""
+
+    model: Text  # As litellm names it, such as anthropic/claude-sonnet-4-5.
+    api_base: Text | None = None
+    local: bool = False  # It runs on the site, so variants of data that is not public may reach it.
+    data_classes: tuple[DataClass, ...] = ("public", "research")
+
+
 class Policy(Frozen):
     """Where a list may be left out, leaving it out permits all, and an empty one permits none."""
 
@@ -70,6 +79,8 @@ class Policy(Frozen):
     models: tuple[str, ...] | None = None
     licences: tuple[str, ...] | None = None
     network: bool = False
+    endpoints: tuple[Endpoint, ...] = ()
+    sequence_design: bool = False
     budget: Budget = Field(default_factory=Budget)
 
     @field_validator("data_classes", "input_folders", "models", "licences")
