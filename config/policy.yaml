@@ -9,6 +9,9 @@ warrant_days: 30
 data_classes: [public, research]
 network: false
 
+# The language models that `seqwarrant ask` may talk to, each as {model, api_base, local, data_classes}.
+endpoints: []
+
 # Left out, each of these permits all.
 # input_folders: [/data/project, refs]
 # models: [ci-spliceai]

@@ -17,14 +17,13 @@ from tests.builders.project import seqwarrant
 def denial(lab):
     """What the gate would say now, without the cost of starting Snakemake."""
     from seqwarrant.governance import warrants
-    from seqwarrant.governance.history import History
     from seqwarrant.governance.project import Project
     from seqwarrant.governance.proposal import examine
     from seqwarrant.governance.refusal import Refusal
 
     project = Project(lab.root)
     try:
-        warrants.current(project, History().follow(project.ledger.entries()), examine(project))
+        warrants.current(project, examine(project))
     except Refusal as refusal:
         return str(refusal)
     return None
@@ -160,6 +159,26 @@ def test_a_policy_does_not_authorise_itself(lab):
     assert "Eve 猜颗颤敦" in lab.approve("eve").ok().text
     lab.policy(approvers=lab.people("ada", "eve"))
     assert "nobody has signed for that" in lab.approve("ada").text
+    lab.cli("verify").ok()
+
+
+def test_a_policy_signed_alone_takes_effect_and_ends_the_warrant(lab):
+    from seqwarrant.governance.policies import in_force
+    from seqwarrant.governance.project import Project
+    from seqwarrant.governance.refusal import Refusal
+
+    lab.approve().ok()
+    before = (lab / "config/policy.yaml").read_text()
+    lab.policy(approvers=lab.people("eve"), endpoints=[{"model": "openai/x"}])
+    assert lab.cli("approve", "--policy", "--key", lab.home / "eve", "--yes").code
+    with pytest.raises(Refusal, match="approve --policy"):
+        in_force(Project(lab.root))
+    assert (
+        "openai/x" in lab.cli("approve", "--policy", "--key", lab.home / "ada", "--yes").ok().text
+    )
+    assert in_force(Project(lab.root))["config/policy.yaml"].endpoints
+    (lab / "config/policy.yaml").write_text(before)
+    assert "revoked" in denial(lab)
     lab.cli("verify").ok()
 
 

@@ -21,6 +21,7 @@ def approve(
     warrant: Annotated[
         Path | None, Option(help="Take in a warrant file that was signed elsewhere.")
     ] = None,
+    policy: Annotated[bool, Option("--policy", help="Sign the changed policy alone.")] = False,
     as_json: Json = False,
 ) -> None:
     """Show the plan and what changed since the last warrant, then sign it."""
@@ -34,6 +35,9 @@ def approve(
 
     if bool(key) == bool(warrant):
         raise UserError("Give --key KEY to sign, or --warrant FILE to take in a signed warrant.")
+    if key and policy:
+        _adopt(key, yes, as_json)
+        return
     if key and request:
         draft = approval.countersignature(approval.read_request(request), key, yes)
         with to_person(as_json):
@@ -71,3 +75,21 @@ def _review_and_sign(draft: "Draft", key: Path, facts: list[tuple[str, str]]) ->
         print(*(f"  {printable(line)}" for line in draft.changed or ["nothing"]), "", sep="\n")
     confirm("Sign this plan?", draft.warrant.yes)
     return sign(draft.warrant, key)
+
+
+def _adopt(key: Path, yes: bool, as_json: bool) -> None:
+    from seqwarrant.governance import policies
+    from seqwarrant.governance.changes import leaves
+    from seqwarrant.governance.project import Project
+    from seqwarrant.governance.signatures import sign
+
+    project = Project()
+    with project.recording_refusals("approve"), to_person(as_json):
+        adoption = policies.draft_adoption(project, key, yes)
+        print_table(None, leaves(adoption.policy, "policy"))
+        confirm("Sign this policy? If it changed, the plan needs a new warrant.", yes)
+        path = policies.adopt(project, sign(adoption, key))
+    if as_json:
+        print_json({"ok": True, "file": path})
+    else:
+        print("The policy is in force.")

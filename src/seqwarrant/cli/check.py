@@ -4,7 +4,6 @@ from seqwarrant.cli.output import Json, print_json, print_table
 def check(as_json: Json = False) -> None:
     """Report every problem of the plan, policy and inputs, or else the jobs and their cost."""
     from seqwarrant.governance import warrants
-    from seqwarrant.governance.history import History
     from seqwarrant.governance.project import Project
     from seqwarrant.governance.proposal import examine
     from seqwarrant.governance.refusal import Refusal
@@ -15,7 +14,7 @@ def check(as_json: Json = False) -> None:
     proposal = examine(project)
     jobs = jobs_to_run(project.root)
     try:
-        warrants.current(project, History().follow(project.ledger.entries()), proposal)
+        warrants.current(project, proposal)
         refusal = None
     except Refusal as error:
         refusal = str(error)

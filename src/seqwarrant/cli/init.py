@@ -21,12 +21,28 @@ def init(
     account: Annotated[str | None, Option(help="The Slurm account.")] = None,
     partition: Annotated[str | None, Option(help="The Slurm partition.")] = None,
     gpu_partition: Annotated[str | None, Option(help="The Slurm partition with GPUs.")] = None,
+    planner: Annotated[
+        str | None,
+        Option(
+            metavar="MODEL[=API_BASE]",
+            help="A language model that `ask` may use, as litellm names it.",
+        ),
+    ] = None,
+    planner_is_local: Annotated[
+        bool, Option("--planner-is-local", help="It runs on the site, so it may see variants.")
+    ] = False,
 ) -> None:
     """Make a project: a Snakefile, a plan, a sample sheet, a policy and profiles."""
     from seqwarrant.runner.scaffold import create
+    from seqwarrant.spec.policy import Endpoint
 
     slurm = {"account": account, "partition": partition, "gpu_partition": gpu_partition}
-    create(folder, [*map(_person, approver)], [*map(_person, requester or [])], samples, slurm)
+    model, _, base = (planner or "").partition("=")
+    endpoint = (
+        Endpoint(model=model, api_base=base or None, local=planner_is_local) if model else None
+    )
+    people = [*map(_person, approver)], [*map(_person, requester or [])]
+    create(folder, *people, samples, slurm, endpoint)
     if samples:
         print("Samples are named after their files. Rename any that could identify a person.")
     print(

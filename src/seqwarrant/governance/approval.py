@@ -6,16 +6,18 @@ from pathlib import Path
 
 from seqwarrant.governance import decisions, warrants
 from seqwarrant.governance.changes import changes
-from seqwarrant.governance.history import History, authority
+from seqwarrant.governance.history import History
 from seqwarrant.governance.inputs import pinned_link
 from seqwarrant.governance.ledger import now
-from seqwarrant.governance.project import AUDIT, POLICY, Project, warrant_path
+from seqwarrant.governance.policies import approver_with, authority_faults, founded
+from seqwarrant.governance.project import AUDIT, POLICY, Project
 from seqwarrant.governance.proposal import Proposal
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.governance.signatures import holder, sign
+from seqwarrant.governance.signatures import sign, signer
+from seqwarrant.governance.signed import opened, store, stored
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.policy import Person, Policy, site_policy
+from seqwarrant.spec.policy import Person, site_policy
 from seqwarrant.spec.warrant import Covers, Request, RequestFile, Revocation, Signed, Warrant
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.digests import canonical
@@ -31,30 +33,11 @@ class Draft:
     changed: list[str] | None
 
 
-def found(project: Project, policy: Policy) -> History:
-    """Record the first policy's approvers, which nobody can sign for, unless that is done."""
-    with project.ledger.locked():
-        if History().follow(project.ledger.entries()).authority is None:
-            project.ledger.append("founded", authority=authority(policy))
-    return History().follow(project.ledger.entries())
-
-
-def _signer(key: Path, people: tuple[Person, ...], role: str) -> Person:
-    if person := holder(key, people):
-        return person
-    names = ", ".join(dict.fromkeys(person.name for person in people))
-    raise Refusal(
-        "the policy does not list the key",
-        f"{key} is not the key of {role} in {POLICY}, which lists {names}. "
-        "Use a listed key, or have an approver add this one.",
-    )
-
-
 def _previous(project: Project, history: History) -> Covers | None:
     with suppress(UserError):  # A damaged warrant must not stand in the way of its replacement.
         if history.approval:
-            signed = warrants.stored(project, history.approval["warrant"])
-            return warrants.opened(signed, Warrant).covers
+            signed = stored(project, Warrant, history.approval["warrant"])
+            return opened(signed, Warrant).covers
     return None
 
 
@@ -77,14 +60,14 @@ def _request_path(project: Project, digest: str) -> Path:
 
 def request(project: Project, proposal: Proposal, key: Path) -> Path:
     covers, policy = proposal.covers, proposal.covers.rules
-    history = found(project, policy)
+    history = founded(project, policy)
     previous = _previous(project, history)
     asked = Request(
         digest=covers.digest,
         previous=previous.digest if previous else None,
         pins=_pins(project, history, proposal)[0],
-        follows=project.ledger.entries()[-1]["hash"],
-        requester=_signer(key, policy.requesters + policy.approvers, "a requester or an approver"),
+        follows=history.head,
+        requester=signer(key, policy.requesters + policy.approvers, "a requester or an approver"),
         time=now(),
     )
     file = RequestFile(request=sign(asked, key), covers=covers, previous=previous)
@@ -101,7 +84,7 @@ def request(project: Project, proposal: Proposal, key: Path) -> Path:
 def read_request(path: Path) -> RequestFile:
     file = RequestFile.parse(read_json(path), str(path))
     wrong = list(warrants.request_faults(file.request, file.covers.digest, file.covers.rules))
-    if warrants.opened(file.request, Request).previous != (file.previous and file.previous.digest):
+    if opened(file.request, Request).previous != (file.previous and file.previous.digest):
         wrong.append("What the request gives as the last approved plan was edited.")
     if wrong:
         raise Refusal("the request is not genuine", *(f"{path}: {fault}" for fault in wrong))
@@ -124,7 +107,7 @@ def _unsigned(
         pins=pins,
         follows=follows,
         request=asked,
-        requester=warrants.opened(asked, Request).requester if asked else approver,
+        requester=opened(asked, Request).requester if asked else approver,
         approver=approver,
         time=time,
         expires=time + decisions.lifetime(policies),
@@ -138,16 +121,14 @@ def _unsigned(
 def draft(project: Project, proposal: Proposal, key: Path, yes: bool) -> Draft:
     """For approval in the project. It takes up this plan's request, if one is waiting."""
     covers = proposal.covers
-    history = found(project, covers.rules)
+    history = founded(project, covers.rules)
     waiting = _request_path(project, covers.digest)
     asked = read_request(waiting).request if waiting.exists() else None
     pins, repinned = _pins(project, history, proposal)
-    head = project.ledger.entries()[-1]["hash"]
     fresh = asked if asked and asked.sha256 not in history.spent else None
-    in_force = Policy.parse(history.authority, "the ledger")
-    approver = _signer(key, covers.rules.approvers + in_force.approvers, "an approver")
-    warrant = _unsigned(covers, pins, head, fresh, approver, yes)
-    if wrong := list(warrants.authority_faults(warrant, history.authority)):
+    approver = approver_with(key, covers.rules, history.authority)
+    warrant = _unsigned(covers, pins, history.head, fresh, approver, yes)
+    if wrong := list(authority_faults(approver, yes, history.authority)):
         raise Refusal(_NOT_ALLOWED, *wrong)
     previous = _previous(project, history)
     return Draft(warrant, changes(previous, covers) + repinned if previous else None)
@@ -155,28 +136,25 @@ def draft(project: Project, proposal: Proposal, key: Path, yes: bool) -> Draft:
 
 def countersignature(file: RequestFile, key: Path, yes: bool) -> Draft:
     """For approval on any machine, without the data."""
-    asked = warrants.opened(file.request, Request)
-    people = file.covers.rules.approvers + (file.previous or file.covers).rules.approvers
-    approver = _signer(key, people, "an approver")
+    asked = opened(file.request, Request)
+    approver = approver_with(key, file.covers.rules, (file.previous or file.covers).rules.authority)
     warrant = _unsigned(file.covers, asked.pins, asked.follows, file.request, approver, yes)
     return Draft(warrant, changes(file.previous, file.covers) if file.previous else None)
 
 
 def record(project: Project, signed: Signed, covers: Covers) -> Path:
     """Make a signed warrant the project's current one."""
-    warrant = warrants.opened(signed, Warrant)
+    warrant = opened(signed, Warrant)
     warrants.require_same_plan(warrant, covers)
     asked = warrant.request.sha256 if warrant.request else None
     with project.ledger.locked():
-        history = History().follow(project.ledger.entries())
+        history = project.history
         wrong = list(warrants.faults(signed, history.authority, history.hashes))
         if {signed.sha256, asked} & history.spent:
             wrong.append("This warrant or its request was used before. Make a new request.")
         if wrong:
             raise Refusal("the warrant is not genuine", *wrong)
-        path = project.root / warrant_path(signed.sha256)
-        write_bytes(path, signed.text.encode())
-        write_bytes(warrants.signature_path(path), signed.signature.encode())
+        path = store(project, Warrant, signed)
         project.ledger.append(
             "approved",
             warrant=signed.sha256,
@@ -185,22 +163,22 @@ def record(project: Project, signed: Signed, covers: Covers) -> Path:
             requester=warrant.requester.plain(),
             approver=warrant.approver.plain(),
             expires=warrant.expires.isoformat(),
-            authority=authority(warrant.covers.rules),
+            authority=warrant.covers.rules.authority.plain(),
         )
     return path
 
 
 def revoke(project: Project, key: Path | None) -> str:
     """Stopping needs no authority, so anyone who can write the ledger may. A key names who did."""
-    history = History().follow(project.ledger.entries())
+    history = project.history
     if history.approval is None or history.revoked:
         raise UserError(f"{project.ledger.path} holds no warrant in force: nothing to revoke.")
     sha256: str = history.approval["warrant"]
     facts = {}
     if key:
-        people = Policy.parse(history.authority, "the ledger").approvers
+        people = history.authority.approvers if history.authority else ()
         people += (Person(**history.approval["requester"]),)
-        revocation = Revocation(warrant=sha256, by=_signer(key, people, "an approver"))
+        revocation = Revocation(warrant=sha256, by=signer(key, people, "an approver"))
         facts = {"by": revocation.by.plain(), "signature": sign(revocation, key).signature}
     project.ledger.append("revoked", warrant=sha256, **facts)
     return sha256

@@ -10,21 +10,21 @@ from seqwarrant.spec.warrant import Covers
 _CODE_FILES_NAMED = 5
 
 
-def _leaves(value: Any, place: str) -> Iterator[tuple[str, str]]:
+def leaves(value: Any, place: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict) and value.keys() == {"name", "key"}:
         yield f"{place}.{Person(**value).fingerprint}", value["name"]
     elif isinstance(value, dict):
         for key, item in value.items():
-            yield from _leaves(item, f"{place}.{key}")
+            yield from leaves(item, f"{place}.{key}")
     elif isinstance(value, list) and value and isinstance(value[0], dict):
-        for item in value:  # By name, so that one added entry is one change.
-            yield from _leaves(item, f"{place}.{item.get('name') or item.get('sample')}")
+        for number, item in enumerate(value, 1):  # By name, so that one added entry is one change.
+            yield from leaves(item, f"{place}.{item.get('name', number)}")
     elif value is not None:
         yield place, value if isinstance(value, str) else json.dumps(value)
 
 
 def _settings(old: Any, new: Any, place: str) -> Iterator[str]:
-    before, after = dict(_leaves(old, place)), dict(_leaves(new, place))
+    before, after = dict(leaves(old, place)), dict(leaves(new, place))
     for key in before | after:
         if before.get(key) != after.get(key):
             yield f"{key}: {before.get(key, '(not set)')} -> {after.get(key, '(not set)')}"

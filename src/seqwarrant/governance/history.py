@@ -2,22 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from seqwarrant.governance.ledger import Entry
-from seqwarrant.spec.policy import Policy
-
-
-def authority(policy: Policy) -> dict[str, Any]:
-    """The part of a policy that the ledger keeps: who may sign its successor, and how."""
-    return policy.model_dump(mode="json", include={"approvers", "allow_yes"})
+from seqwarrant.spec.policy import Authority
 
 
 @dataclass
 class History:
+    head: str = ""
     hashes: set[str] = field(default_factory=set)
-    authority: dict[str, Any] | None = None  # Of the policy in force.
-    authority_before: dict[str, Any] | None = None  # In force when the last warrant was recorded.
+    authority: Authority | None = None  # Of the policy in force.
+    authority_before: Authority | None = None  # In force when the last warrant was recorded.
     approval: Entry | None = None  # Only the last warrant counts.
     revoked: bool = False
     spent: set[str] = field(default_factory=set)  # Warrants and requests: each is recorded once.
@@ -33,19 +28,25 @@ class History:
 
     def take(self, entry: Entry) -> None:
         self._taken += 1
-        self.hashes.add(entry["hash"])
+        self.head = entry["hash"]
+        self.hashes.add(self.head)
         match entry["event"]:
             case "founded" if self.authority is None:
-                self.authority = entry["authority"]
+                self.authority = Authority(**entry["authority"])
             case "approved":
-                self.authority_before, self.authority = self.authority, entry["authority"]
+                self.authority_before = self.authority
+                self.authority = Authority(**entry["authority"])
                 self.approval, self.revoked, self.reused = entry, False, set()
                 self.spent |= {entry["warrant"], entry["request"]} - {None}
+            case "adopted":
+                before, self.authority = self.authority, Authority(**entry["authority"])
+                self.revoked |= before != self.authority  # The warrant was signed under another.
+                self.spent.add(entry["adoption"])
             case "revoked":
                 self.revoked = True
             case "submitted":  # Snakemake removes a job's old outputs before it starts.
                 self._forget(entry["outputs"])
-            case "finished":
+            case "finished" | "hypothesised":
                 self.made |= dict.fromkeys(entry["outputs"], entry)
             case "reused":
                 self.reused.update(entry["entries"])

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from seqwarrant.governance.history import History
 from seqwarrant.governance.ledger import Ledger
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import UserError
@@ -18,10 +19,6 @@ POLICY = Path("config/policy.yaml")
 AUDIT = Path("audit")
 RESULTS = Path("results")
 WORK = Path("work")  # Private: its links and caches hold the users' own file names.
-
-
-def warrant_path(sha256: str) -> Path:
-    return AUDIT / "warrants" / f"{sha256[:16]}.json"
 
 
 @dataclass(frozen=True)
@@ -40,6 +37,15 @@ class Project:
         return Ledger(self.root / AUDIT / "ledger.jsonl")
 
     @cached_property
+    def _history(self) -> History:
+        return History()
+
+    @property
+    def history(self) -> History:
+        """As of now."""
+        return self._history.follow(self.ledger.entries())
+
+    @cached_property
     def digests(self) -> Digests:
         return Digests(self.root.absolute() / WORK / "cache" / "digests.json")
 
@@ -47,6 +53,15 @@ class Project:
     def run_lock(self) -> FileLock:
         """Held by Snakemake's head process. The system frees it, however that ends."""
         return FileLock(self.root / AUDIT / "run.lock")
+
+    def is_running(self) -> bool:
+        try:
+            with self.run_lock.acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+        except OSError:  # A read-only copy.
+            return False
 
     @contextmanager
     def recording_refusals(self, action: str) -> Iterator[None]:

@@ -2,9 +2,10 @@
 
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection
 from pathlib import Path
 
+from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Person
@@ -30,13 +31,21 @@ def new_key(path: Path) -> Path:
     return path.with_name(f"{path.name}.pub")
 
 
-def holder(key: Path, people: Iterable[Person]) -> Person | None:
+def signer(key: Path, people: Collection[Person], role: str) -> Person:
     """Whose key this is. It asks for no passphrase."""
     listed = _keygen("-l", "-f", key)
     if listed.returncode:
         raise UserError(f"{key} is not an SSH key. Give your own, such as ~/.ssh/id_ed25519.")
     fingerprint = listed.stdout.split()[1].decode()
-    return next((person for person in people if person.fingerprint == fingerprint), None)
+    for person in people:
+        if person.fingerprint == fingerprint:
+            return person
+    names = ", ".join(dict.fromkeys(person.name for person in people))
+    raise Refusal(
+        "the policy does not list the key",
+        f"{key} is not the key of {role} in the policy, which lists {names}. "
+        "Use a listed key, or have an approver add this one.",
+    )
 
 
 def sign(document: Frozen, key: Path) -> Signed:

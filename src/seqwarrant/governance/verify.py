@@ -5,11 +5,13 @@ from datetime import datetime
 from pathlib import Path
 
 from seqwarrant.governance import warrants
-from seqwarrant.governance.history import History, authority
+from seqwarrant.governance.history import History
 from seqwarrant.governance.ledger import Entry
+from seqwarrant.governance.policies import adoption_faults
 from seqwarrant.governance.project import RESULTS, Project
+from seqwarrant.governance.signed import opened, stored
 from seqwarrant.spec.errors import collecting
-from seqwarrant.spec.warrant import Warrant
+from seqwarrant.spec.warrant import Adoption, Warrant
 from seqwarrant.storage.digests import Digests
 
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # Left by looking at a folder.
@@ -35,6 +37,12 @@ def verify(project: Project) -> Verdict:
             verdict.warrants += 1
             with collecting(verdict.faults):
                 verdict.faults += [f"{where}: {f}" for f in _approval(project, history, entry)]
+        elif entry["event"] == "adopted":
+            with collecting(verdict.faults):
+                signed = stored(project, Adoption, entry["adoption"])
+                verdict.faults += [f"{where}: {f}" for f in adoption_faults(signed, history)]
+                if opened(signed, Adoption).rules.authority.plain() != entry["authority"]:
+                    verdict.faults.append(f"{where}: The entry does not say what was signed.")
         elif entry["event"] == "submitted":
             verdict.jobs += 1
             if not _under_warrant(history, entry):
@@ -47,11 +55,15 @@ def verify(project: Project) -> Verdict:
 
 
 def _approval(project: Project, history: History, entry: Entry) -> list[str]:
-    signed = warrants.stored(project, entry["warrant"])
-    warrant = warrants.opened(signed, Warrant)
+    signed = stored(project, Warrant, entry["warrant"])
+    warrant = opened(signed, Warrant)
     faults = list(warrants.faults(signed, history.authority, history.hashes))
     recorded = (entry["authority"], datetime.fromisoformat(entry["expires"]), entry["approver"])
-    if recorded != (authority(warrant.covers.rules), warrant.expires, warrant.approver.plain()):
+    if recorded != (
+        warrant.covers.rules.authority.plain(),
+        warrant.expires,
+        warrant.approver.plain(),
+    ):
         faults.append("The entry does not say what its warrant says.")
     return faults
 

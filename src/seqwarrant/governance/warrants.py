@@ -1,45 +1,22 @@
 """Reading a warrant, and judging whether it is genuine and whether it still holds."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any, TypeVar
 
 from seqwarrant.governance import decisions
 from seqwarrant.governance.changes import changes
 from seqwarrant.governance.history import History
 from seqwarrant.governance.ledger import now
-from seqwarrant.governance.project import POLICY, Project, warrant_path
+from seqwarrant.governance.policies import authority_faults
+from seqwarrant.governance.project import POLICY, Project
 from seqwarrant.governance.proposal import Proposal
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signatures import is_signed_by
-from seqwarrant.spec.documents import Frozen, parse_json
+from seqwarrant.governance.signed import opened, stored
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.policy import Policy
+from seqwarrant.spec.policy import Authority, Policy
 from seqwarrant.spec.warrant import Covers, Request, Signed, Warrant
 
 APPROVE = "Review the plan and sign it with `seqwarrant approve --key KEY`."
-_Document = TypeVar("_Document", bound=Frozen)
-
-
-def opened(signed: Signed, kind: type[_Document]) -> _Document:
-    where = f"the {kind.__name__.lower()}"
-    return kind.parse(parse_json(signed.text, where), where)
-
-
-def signature_path(document: Path) -> Path:
-    return document.with_name(f"{document.name}.sig")
-
-
-def stored(project: Project, sha256: str) -> Signed:
-    """The warrant that the ledger recorded under this digest."""
-    path = project.root / warrant_path(sha256)
-    try:
-        signed = Signed(text=path.read_text(), signature=signature_path(path).read_text())
-    except (OSError, UnicodeError):
-        raise UserError(f"{path} or its signature is missing or unreadable.") from None
-    if signed.sha256 != sha256:
-        raise UserError(f"{path} was edited after it was signed.")
-    return signed
 
 
 def request_faults(signed: Signed, digest: str, policy: Policy) -> Iterator[str]:
@@ -52,20 +29,7 @@ def request_faults(signed: Signed, digest: str, policy: Policy) -> Iterator[str]
         yield f"{POLICY} does not list {request.requester}. Add them under requesters."
 
 
-def authority_faults(warrant: Warrant, in_force: dict[str, Any] | None) -> Iterator[str]:
-    """A policy does not authorise itself: its predecessor says who may sign it."""
-    before = Policy.parse(in_force or {}, "the ledger")
-    if not warrant.approver.among(before.approvers):
-        names = " or ".join(dict.fromkeys(person.name for person in before.approvers))
-        yield (
-            f"{warrant.approver} was added to {POLICY}, and nobody has signed for that. "
-            f"The change takes effect when {names} runs `seqwarrant approve`."
-        )
-    if warrant.yes and not before.allow_yes:
-        yield "The policy in force forbids --yes. Run `seqwarrant approve` at a terminal."
-
-
-def faults(signed: Signed, in_force: dict[str, Any] | None, hashes: set[str]) -> Iterator[str]:
+def faults(signed: Signed, in_force: Authority | None, hashes: set[str]) -> Iterator[str]:
     """Why a warrant was never good, judged from itself and the ledger above it."""
     warrant = opened(signed, Warrant)
     policy = warrant.covers.rules
@@ -80,7 +44,7 @@ def faults(signed: Signed, in_force: dict[str, Any] | None, hashes: set[str]) ->
     asker = opened(warrant.request, Request).requester if warrant.request else warrant.approver
     if asker != warrant.requester:
         yield f"The warrant names {warrant.requester} as its requester, who signed no request."
-    yield from authority_faults(warrant, in_force)
+    yield from authority_faults(warrant.approver, warrant.yes, in_force)
     yield from decisions.signing_faults({str(POLICY): policy}, warrant)
 
 
@@ -104,13 +68,14 @@ def require_in_force(history: History, sha256: str, warrant: Warrant) -> None:
         raise Refusal("the warrant expired", f"Warrant {sha256[:16]} expired on {ended}. {APPROVE}")
 
 
-def current(project: Project, history: History, proposal: Proposal) -> tuple[str, Warrant]:
+def current(project: Project, proposal: Proposal) -> tuple[str, Warrant]:
     """The warrant under which this proposal may run now, with its SHA-256."""
+    history = project.history
     if history.approval is None:
         raise Refusal("the plan is not approved", f"Nobody has approved this plan. {APPROVE}")
     sha256 = history.approval["warrant"]
     try:
-        signed = stored(project, sha256)
+        signed = stored(project, Warrant, sha256)
         wrong = list(faults(signed, history.authority_before, history.hashes))
     except UserError as error:
         wrong = error.problems

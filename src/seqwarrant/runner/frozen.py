@@ -10,7 +10,7 @@ from seqwarrant.governance import inputs
 from seqwarrant.governance.code import module_digest
 from seqwarrant.governance.estimate import Estimate
 from seqwarrant.governance.normal import FASTA, GENES, weights_name
-from seqwarrant.governance.project import warrant_path
+from seqwarrant.governance.signed import path_of
 from seqwarrant.registry.cards import model_card
 from seqwarrant.runner.segments import Segments
 from seqwarrant.spec.cards import ModelCard
@@ -19,7 +19,7 @@ from seqwarrant.spec.layout import Layout, Scorer
 from seqwarrant.spec.plan import Call, Plan, Score, Source
 from seqwarrant.spec.policy import Budget
 from seqwarrant.spec.sheet import Sample
-from seqwarrant.spec.warrant import Covers
+from seqwarrant.spec.warrant import Covers, Warrant
 from seqwarrant.storage.digests import of_value
 
 
@@ -123,7 +123,7 @@ class FrozenPlan(Frozen):
 
     @property
     def warrant_file(self) -> str:
-        return str(warrant_path(self.warrant)) if self.warrant else ""
+        return str(path_of(Warrant, self.warrant)) if self.warrant else ""
 
     def threads(self, wanted: int) -> int:
         return min(wanted, self.budget.threads)

@@ -47,7 +47,7 @@ class Gate:
     """Making one starts nothing and needs no warrant: a dry run does as much."""
 
     def __init__(self, project: Project, proposal: Proposal) -> None:
-        self.project, self._proposal, self._history = project, proposal, History()
+        self.project, self._proposal = project, proposal
         self._code: dict[str, int] = {}
         self._superseded: set[int] = set()  # Entries of the jobs that this run must do again.
         self._links = {}
@@ -56,7 +56,7 @@ class Gate:
             self._links[str(link)] = name
         self._denial: Refusal | None = None
         try:
-            sha256, self._warrant = warrants.current(project, self.history, proposal)
+            sha256, self._warrant = warrants.current(project, proposal)
         except Refusal as refusal:
             sha256, self._denial = None, refusal
         self.plan = FrozenPlan(
@@ -74,7 +74,7 @@ class Gate:
 
     @property
     def history(self) -> History:
-        return self._history.follow(self.project.ledger.entries())
+        return self.project.history
 
     @cached_property
     def _approved(self) -> dict[str, str]:

@@ -5,13 +5,37 @@ import subprocess
 import sys
 from pathlib import Path
 
+from seqwarrant.governance import warrants
+from seqwarrant.governance.project import WORK, Project
+from seqwarrant.governance.proposal import examine
+from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import UserError
+
+_SNAKEMAKE = [sys.executable, "-P", "-m", "snakemake", "--nocolor"]
+HEAD_LOG = WORK / "head.log"  # Private: a refusal may name a user's file.
+
+
+def start(project: Project, *arguments: str) -> None:
+    """Starts the approved plan, to outlive the caller. The gate judges it again, as for any run."""
+    with project.recording_refusals("run"):
+        warrants.current(project, examine(project))
+        if project.is_running():
+            raise Refusal("another run is under way", "Wait for it: see `seqwarrant status`.")
+    with (project.root / HEAD_LOG).open("w") as log:
+        subprocess.Popen(
+            [*_SNAKEMAKE, *arguments],
+            cwd=project.root,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
 
 
 def snakemake(project: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     """Runs it to its end. Both of its streams are in `stdout`."""
     return subprocess.run(
-        [sys.executable, "-P", "-m", "snakemake", "--nocolor", *arguments],
+        [*_SNAKEMAKE, *arguments],
         cwd=project,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -52,6 +52,12 @@ def set_aside(
     """Move out of results/ all that this plan does not stand behind. Nothing is deleted."""
     leaving = {path: "left the plan" for path in history.made if path not in wanted}
     leaving |= {path: "out of date" for job in outdated for path in job.outputs}
+    for path, entry in history.made.items():  # A hypothesis stays as long as all that it rests on.
+        if entry["event"] == "hypothesised" and not any(
+            source in leaving or history.digest(source) != digest
+            for source, digest in entry["inputs"].items()
+        ):
+            del leaving[path]
     leaving |= dict.fromkeys(map(str, RESULTS.rglob(DRAFTS)), "left by a killed job")
     files: dict[str, str] = {}
     for path in filter(_is_result, leaving):

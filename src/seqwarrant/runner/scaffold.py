@@ -8,10 +8,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from seqwarrant.governance.approval import found
+from seqwarrant.governance.policies import founded
 from seqwarrant.governance.project import PLAN, POLICY, Project
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.policy import Person, Policy
+from seqwarrant.spec.policy import Endpoint, Person, Policy
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.locations import BUNDLED
 
@@ -60,6 +60,7 @@ def create(
     requesters: list[Person],
     samples: Path | None = None,
     slurm: dict[str, str | None] | None = None,
+    endpoint: Endpoint | None = None,
 ) -> Project:
     """`slurm` holds the account, partition and gpu_partition, where they are known."""
     files = {
@@ -72,6 +73,9 @@ def create(
         .replace("approvers: []", _people("approvers", approvers))
         .replace("requesters: []", _people("requesters", requesters))
     )
+    if endpoint:
+        listed = json.dumps(endpoint.model_dump(exclude_none=True))
+        files[POLICY] = files[POLICY].replace("endpoints: []", f"endpoints:\n  - {listed}")
     if samples:
         files[SHEET] += _sheet(samples, folder)
     # Snakemake looks for --profile NAME in ./NAME, and reads profiles/default unasked.
@@ -91,5 +95,5 @@ def create(
         raise UserError(f"{taken[0]} exists already. Choose a folder that holds no project.")
     for path, text in files.items():
         write_bytes(folder / path, text.encode())
-    found(project := Project(folder), Policy.read(folder / POLICY))
+    founded(project := Project(folder), Policy.read(folder / POLICY))
     return project

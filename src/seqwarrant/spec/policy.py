@@ -12,6 +12,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_va
 
 from seqwarrant.spec.documents import Frozen, read_yaml
 from seqwarrant.spec.plan import DataClass, Text
+from seqwarrant.storage.digests import of_value
 
 SITE_POLICY = Path("/etc/seqwarrant/policy.yaml")
 _PUBLIC_KEY = re.compile(r"((?:ssh|ecdsa|sk)-[\w@.-]+)\s+(AAAA[A-Za-z0-9+/]+=*)(?:\s.*)?")
@@ -65,6 +66,14 @@ class Endpoint(Frozen):
     data_classes: tuple[DataClass, ...] = ("public", "research")
 
 
+class Authority(Frozen):
+    """What the ledger keeps of a policy: which it is, and who may sign the next, and how."""
+
+    policy: str
+    approvers: tuple[Person, ...]
+    allow_yes: bool
+
+
 class Policy(Frozen):
     """Where a list may be left out, leaving it out permits all, and an empty one permits none."""
 
@@ -82,6 +91,12 @@ class Policy(Frozen):
     endpoints: tuple[Endpoint, ...] = ()
     sequence_design: bool = False
     budget: Budget = Field(default_factory=Budget)
+
+    @property
+    def authority(self) -> Authority:
+        # Without defaults, so that a key added by a later version leaves the digest as it was.
+        digest = of_value(self.model_dump(mode="json", exclude_defaults=True))
+        return Authority(policy=digest, approvers=self.approvers, allow_yes=self.allow_yes)
 
     @field_validator("data_classes", "input_folders", "models", "licences")
     @classmethod

@@ -92,6 +92,21 @@ class Warrant(Frozen):
         return asker.key == signer.key or asker.name.casefold() == signer.name.casefold()
 
 
+class Adoption(Frozen):
+    """A changed policy, signed with no plan."""
+
+    format: Literal[1] = 1
+    policy: dict[str, Any]
+    follows: str
+    approver: Person
+    time: AwareDatetime
+    yes: bool
+
+    @property
+    def rules(self) -> Policy:
+        return Policy.parse(self.policy, "the signed policy")
+
+
 class Revocation(Frozen):
     warrant: str
     by: Person

@@ -4,9 +4,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from filelock import Timeout
-
-from seqwarrant.governance.history import History
 from seqwarrant.governance.ledger import Entry, now
 from seqwarrant.governance.project import Project
 
@@ -33,16 +30,6 @@ class Status:
     started: str | None = None
     refusal: str | None = None  # Where one is the latest news.
     work: list[Work] = field(default_factory=list)
-
-
-def _is_running(project: Project) -> bool:
-    try:
-        with project.run_lock.acquire(blocking=False):
-            return False
-    except Timeout:
-        return True
-    except OSError:  # A read-only copy.
-        return False
 
 
 def _last_line(log: Path) -> str | None:
@@ -82,7 +69,7 @@ def _work(project: Project, run: list[Entry], alive: bool) -> list[Work]:
 
 def status(project: Project) -> Status:
     entries, result = project.ledger.entries(), Status()
-    history = History().follow(entries)
+    history = project.history
     if approval := history.approval:
         expired = datetime.fromisoformat(approval["expires"]) <= now()
         result.warrant = "revoked" if history.revoked else "expired" if expired else "valid"
@@ -93,6 +80,6 @@ def status(project: Project) -> Status:
     if starts:
         run = entries[starts[-1] :]
         outcome = next((entry["outcome"] for entry in run if entry["event"] == "ended"), None)
-        result.run = outcome or ("running" if _is_running(project) else "interrupted")
+        result.run = outcome or ("running" if project.is_running() else "interrupted")
         result.started, result.work = run[0]["time"], _work(project, run, result.run == "running")
     return result
