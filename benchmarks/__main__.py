@@ -2,7 +2,7 @@
 
     python -m benchmarks DATA [SUITE ...]
 
-A suite is a module here with `rows(data, scratch)`. It exits if an output disagrees with its peer's.
+A suite is a module here with `rows(data, scratch)`. It exits if it and a peer disagree.
 """
 
 import argparse

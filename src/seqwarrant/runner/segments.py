@@ -1,6 +1,6 @@
 """Scores that earlier runs made, and that this plan can keep.
 
-A scoring job writes one segment, named SETUP.GENERATION.SHARD. The setup stands for all that decides
+A scoring job writes one segment, named SETUP.GENERATION.SHARD. The setup stands for what decides
 an allele's score. Each generation scores the alleles that those before it lack.
 """
 
