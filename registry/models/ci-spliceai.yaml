@@ -1,7 +1,11 @@
 name: ci-spliceai
 title: CI-SpliceAI
 version: 1.2.2
-task: splicing
+tasks: [splicing]
+default_for: [splicing]  # Its licence allows any use.
+inputs: [variants]
+outputs: [scores, tracks]
+variant_classes: [snv, mnv, indel]
 description: >-
   CI-SpliceAI delta score, 0 to 1: the largest predicted gain or loss of a splice acceptor or donor
   near the allele

@@ -1,7 +1,10 @@
 name: spliceai
 title: SpliceAI
 version: 1.3.1
-task: splicing
+tasks: [splicing]
+inputs: [variants]
+outputs: [scores, tracks]
+variant_classes: [snv, mnv, indel]
 description: >-
   SpliceAI delta score, 0 to 1: the largest predicted gain or loss of a splice acceptor or donor
   near the allele

@@ -25,7 +25,14 @@ def list_(json: Json = False) -> None:
     print_table(
         ["model", "version", "task", "licence", "installed", "checked"],
         [
-            [c.name, c.version, c.task, c.licence.id, "yes" if ready else "no", c.checked]
+            [
+                c.name,
+                c.version,
+                ", ".join(c.tasks),
+                c.licence.id,
+                "yes" if ready else "no",
+                c.checked,
+            ]
             for c, ready in cards
         ],
     )
@@ -46,7 +53,7 @@ def show(name: Name, json: Json = False) -> None:
     print_table(
         None,
         [
-            ("Model", f"{card.title} {card.version} ({card.task})"),
+            ("Model", f"{card.title} {card.version} ({', '.join(card.tasks)})"),
             ("Score", card.description),
             ("Threshold", "none" if card.threshold is None else card.threshold),
             *(

@@ -6,6 +6,7 @@ from functools import reduce
 from pathlib import Path
 
 from seqwarrant.governance.project import POLICY
+from seqwarrant.registry import routing
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.plan import DATA_CLASSES, Plan
@@ -34,10 +35,7 @@ def denials(
     if plan.data_class not in policy.data_classes:
         yield "data_classes", f"does not permit {plan.data_class} data"
     for card in cards:
-        if policy.models is not None and card.name not in policy.models:
-            yield "models", f"does not permit the model {card.name}"
-        if policy.licences is not None and card.licence.id not in policy.licences:
-            yield "licences", f"does not permit {card.licence.id}, the licence of {card.name}"
+        yield from routing.denials(policy, card)
     for path in data:
         real = path.resolve()  # A link counts as what it points to.
         shown = path if real == path.absolute() else f"{path} (really {real})"

@@ -60,8 +60,16 @@ class Normal:
             write_bytes(path, content)
         return name if len(regions) > _REGIONS_SPELLED_OUT else list(map(str, regions))
 
-    def _samples(self, sheet: Path) -> None:
-        for sample in read_sheet(sheet, self.problems):
+    def _samples(self, sheet: Path, subset: tuple[str, ...] | None) -> None:
+        listed = {sample.sample: sample for sample in read_sheet(sheet, self.problems)}
+        if unknown := [name for name in subset or () if name not in listed]:
+            self.problems.append(
+                f"{PLAN}: subset names {', '.join(unknown[:20])}, which {sheet} lacks. "
+                f"Choose from its samples, such as: {', '.join(list(listed)[:20])}."
+            )
+        for sample in listed.values():
+            if subset and sample.sample not in subset:
+                continue
             kind = "reads" if sample.reads else "vcf"
             name = f"sample.{sample.sample}.{kind}"
             self._data(name, sample.path, f"{sheet} row {sample.row}")
@@ -106,6 +114,7 @@ class Normal:
 
     def fill(self, plan: Plan) -> None:
         self.plan = plan.plain() | {"samples": "samples", "regions": None}
+        del self.plan["subset"]  # The samples themselves are covered, however they were chosen.
         self.plan["reference"] = {
             "fasta": self._data(FASTA, plan.reference.fasta, f"{PLAN}: reference.fasta"),
             "genes": self._data(GENES, plan.reference.genes, f"{PLAN}: reference.genes"),
@@ -114,7 +123,7 @@ class Normal:
             where = f"{PLAN}: source {source['name']}"
             source["vcf"] = self._data(f"source.{source['name']}.vcf", source["vcf"], where)
         with collecting(self.problems):
-            self._samples(typed_path(plan.samples))
+            self._samples(typed_path(plan.samples), plan.subset)
         with collecting(self.problems):
             if plan.regions is not None:
                 self._regions(plan.regions)

@@ -32,19 +32,20 @@ class Proposal:
     estimate: Estimate
 
 
-def examine(project: Project) -> Proposal:
+def examine(project: Project, draft: Plan | None = None) -> Proposal:
+    """The project with its saved plan, or with `draft` in that plan's place."""
     with chdir(project.root):
         try:
-            return _examine(project.digests)
+            return _examine(project.digests, draft)
         finally:
             project.digests.save()
 
 
-def _examine(digest: digests.Digests) -> Proposal:
+def _examine(digest: digests.Digests, plan: Plan | None) -> Proposal:
     problems: list[str] = []
-    policies, plan = _policies(problems), None
+    policies = _policies(problems)
     with collecting(problems):
-        plan = Plan.read(PLAN)
+        plan = plan or Plan.read(PLAN)
     if plan is None:
         raise Refusal(_FAULTY, *problems)
     normal = Normal(problems)

@@ -8,6 +8,11 @@ from pydantic import Field, create_model
 from seqwarrant.spec.documents import Frozen, Name
 from seqwarrant.spec.errors import UserError
 
+Task = Literal["splicing", "missense", "accessibility", "expression", "likelihood", "embedding"]
+Input = Literal["variants", "regions", "dna", "protein"]
+Output = Literal["scores", "tracks", "embeddings", "attribution"]
+VariantClass = Literal["snv", "mnv", "indel", "structural"]
+
 _TYPES = {"integer": int, "boolean": bool}
 
 
@@ -45,7 +50,14 @@ class ModelCard(Frozen):
     name: Name
     title: str
     version: Name
-    task: str
+    tasks: tuple[Task, ...] = Field(min_length=1)
+    default_for: tuple[Task, ...] = ()  # The tasks for which it is chosen among equals.
+    inputs: tuple[Input, ...]
+    outputs: tuple[Output, ...]
+    variant_classes: tuple[VariantClass, ...]
+    # Those that it tells apart, each with its other names. They make a parameter, `tissue`.
+    tissues: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    tissue_required: bool = False
     description: str  # Of the headline score.
     threshold: float | None = None
     adapter: str  # A module with a class `Adapter`: see seqwarrant.models.adapter.
@@ -60,14 +72,6 @@ class ModelCard(Frozen):
 
     def resolve(self, given: Mapping[str, Any], where: str) -> dict[str, Any]:
         """Every parameter's value: the given one, converted from text, or else the default."""
-        if unknown := [name for name in given if name not in self.parameters]:
-            choices = ", ".join(self.parameters) or "none"
-            raise UserError(
-                *(
-                    f"{where}: {self.name} has no parameter {name}. Its parameters are: {choices}."
-                    for name in unknown
-                )
-            )
         fields: dict[str, Any] = {
             name: (
                 _TYPES[p.type],
@@ -75,4 +79,15 @@ class ModelCard(Frozen):
             )
             for name, p in self.parameters.items()
         }
+        if self.tissues:
+            tissue: Any = Literal[*self.tissues]
+            fields["tissue"] = (tissue, ...) if self.tissue_required else (tissue | None, None)
+        if unknown := [name for name in given if name not in fields]:
+            choices = ", ".join(fields) or "none"
+            raise UserError(
+                *(
+                    f"{where}: {self.name} has no parameter {name}. Its parameters are: {choices}."
+                    for name in unknown
+                )
+            )
         return create_model("Parameters", __base__=Frozen, **fields).parse(given, where).plain()

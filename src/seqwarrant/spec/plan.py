@@ -104,6 +104,7 @@ class Plan(Frozen):
     purpose: Text
     data_class: DataClass
     samples: Text
+    subset: tuple[Text, ...] | None = Field(default=None, min_length=1)  # Of the sheet's samples.
     reference: ReferenceFiles
     regions: tuple[Text, ...] | Text | None = None
     call: Call | None = None
