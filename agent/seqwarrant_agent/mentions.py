@@ -1,0 +1,45 @@
+"""How variants, regions and paths look in free text."""
+
+import re
+
+_CONTIG = r"(?:chr[\w.]+|N[CGTW]_\d+\.\d+|\d{1,2}|MT|[XYM])"
+_POSITION = r"\d+(?:,\d{3})*"
+_BASES = r"(?:[ACGTN]+|<[A-Z:]+>|-)"
+_GAP = r"[\s:,;|_-]+"
+_ARROW = r"\s*(?:>|->|\u2192|/)\s*"
+_RESIDUE = "(?:Ala|Arg|Asn|Asp|Cys|Gln|Glu|Gly|His|Ile|Leu|Lys|Met|Phe|Pro|Ser|Thr|Trp|Tyr|Val)"
+_LETTER = "[ACDEFGHIKLMNPQRSTVWY]"
+
+REGION = rf"(?<!\w)(?i:{_CONTIG}): ?{_POSITION} ?[-\u2013] ?{_POSITION}(?![\w>])"
+# With a position. A single base's place is as telling as its allele.
+PLACED = (
+    rf"(?<!\w)(?i:{_CONTIG}{_GAP}{_POSITION}(?:{_GAP}(?:\.|rs\d+))?(?:{_GAP})?{_BASES}"
+    rf"(?:{_ARROW}|\s+to\s+|{_GAP}){_BASES}"
+    rf"|[\w.]+:{_POSITION}[:\s]?{_BASES}[>:]{_BASES}"
+    rf"|chr[\w.]+(?::\s?|\s+(?:at\s+)?(?:pos(?:ition)?\s+)?(?=[\d,]{{3}})){_POSITION}"
+    rf"|{_CONTIG}:\d[\d,]{{2,}})(?!\w|,\d| ?[-\u2013] ?\d)"
+)
+NAMED = (
+    r"(?<![^\W_])(?:(?i:rs\d+|[VR]CV\d{6,}|COS[MV]\d+)"
+    r"|[cgmnr]\.[-*(]?\d[\d_+*()-]*(?i:[ACGTU]+>[ACGTU]+|(?:del|dup|ins|inv)[a-z]*)?"  # HGVS
+    rf"|(?:p\.\(?)?(?:(?i:{_RESIDUE})\d+(?i:{_RESIDUE}|Ter|fs|del|dup|[*=])"
+    # Protein changes, as in V600E. S100B is a gene.
+    rf"|(?!S100[A-Z]){_LETTER}\d\d+(?:{_LETTER}|fs|del|dup|[*=X]))"
+    rf"|p\.\(?{_LETTER}\d+[\w*=]+|(?:\u0394|(?i:delta) ?){_LETTER}\d+"
+    r"|\d+(?:del|dup|ins)[ACGT]*"
+    r"|[A-Z][A-Z0-9-]+ ?\*\d+[\d:]*"  # Star alleles.
+    rf"|\d*[ACGT]+\s*(?:>|->|\u2192)\s*[ACGT]+|\d{{3}}\s+[ACGT]+(?:/|\s+to\s+)[ACGT]+"
+    r"|[01][/|][12])(?![^\W_])"
+)
+VARIANT = re.compile(f"{PLACED}|{NAMED}")
+
+_PART = r"[^\s'\"`<>()\[\]{},;:=]"
+_ENDING = r"(?i:bam|cram|sam|[bv]cf|fa|fna|fasta|fq|fastq|gtf|gff3?|bed|[ct]sv|xlsx|txt|sif|b?gz)"
+# The layout is the product's own, so only the samples' names in it are secret.
+OWN_PATH = (
+    rf"(?<![\w./-])(?:(?:results|logs|audit|work)/{_PART}*[\w/]|config/(?:config|policy)\.yaml)"
+)
+PATH = (
+    rf"(?<!{_PART})(?:(?:~\w*|\.\.?)?/(?!/){_PART}*[\w/]|[A-Za-z]:\\{_PART}*\w"
+    rf"|{_PART}+\.{_ENDING}(?:\.[a-z]{{2}}i)?(?!\w))"
+)
