@@ -13,7 +13,7 @@ from seqwarrant.spec.errors import UserError
 if TYPE_CHECKING:
     from seqwarrant.spec.plan import Source
 
-_FORM = "NAME=sites.vcf.gz:AF,AC"
+SOURCE_FORM = "NAME=sites.vcf.gz:AF,AC"
 
 
 def annotate(
@@ -23,7 +23,9 @@ def annotate(
     out: Annotated[Path, Option("--output", "-O", help="A .vcf, .vcf.gz, .tsv or .parquet file.")],
     source: Annotated[
         list[str] | None,
-        Option(metavar=_FORM, help="Adds NAME_AF and NAME_AC. ID is the ID column. Repeatable."),
+        Option(
+            metavar=SOURCE_FORM, help="Adds NAME_AF and NAME_AC. ID is the ID column. Repeatable."
+        ),
     ] = None,
     reference: Annotated[
         Path | None, Option("--reference", "-R", help="A FASTA, to left-align indels.")
@@ -38,10 +40,10 @@ def annotate(
 ) -> None:
     """Add fields from sites VCFs, matched by allele, and consequences. Needs no warrant."""
     if not source and not genes:
-        raise UserError(f"There is nothing to add. Give --source {_FORM}, or -R and -A.")
+        raise UserError(f"There is nothing to add. Give --source {SOURCE_FORM}, or -R and -A.")
     if genes and not reference:
         raise UserError("-A needs the genome to translate. Add -R with its FASTA.")
-    sources = [_parse(given) for given in source or []]
+    sources = [parse_source(given) for given in source or []]
     columns = [column for each in sources for column in each.columns]
     if repeated := [column for column in columns if columns.count(column) > 1]:
         raise UserError(f"--source gives {repeated[0]} twice. Give each source its own name.")
@@ -53,11 +55,13 @@ def annotate(
     )
 
 
-def _parse(given: str) -> "Source":
+def parse_source(given: str) -> "Source":
     from seqwarrant.spec.plan import Source
 
     if not (match := re.fullmatch("([^=]+)=(.+):([^:]+)", given)):
-        raise UserError(f"--source {given} lacks a name, a file or its fields. Write {_FORM}.")
+        raise UserError(
+            f"--source {given} lacks a name, a file or its fields. Write {SOURCE_FORM}."
+        )
     fields = [field.strip().removeprefix("INFO/") for field in match[3].split(",")]
     # The shell leaves a tilde after `=` alone.
     vcf = str(typed_path(match[2]))

@@ -13,9 +13,9 @@ from seqwarrant.spec.errors import UserError
 
 # Each is a module here, with a function or a Typer of the same name.
 PANELS = {
-    "Start": ["demo", "init", "check"],
+    "Start": ["demo", "init", "plan", "check"],
     "Approve": ["approve", "request", "revoke"],
-    "Read and audit": ["status", "verify"],
+    "Read and audit": ["status", "results", "verify"],
     "Models and steps": ["models", "score", "annotate"],
 }
 

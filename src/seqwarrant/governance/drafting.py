@@ -1,4 +1,4 @@
-"""Changing the plan to meet a wish. A draft is written only if it passes, and authorises nothing."""
+"""Changing the plan to meet a wish. A draft is written only if it passes every check."""
 
 import difflib
 import shutil

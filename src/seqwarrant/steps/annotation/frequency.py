@@ -25,3 +25,8 @@ def highest(columns: Sequence[str], schema: pl.Schema) -> pl.Expr:
         for name in columns
     )
     return pl.max_horizontal(pl.lit(None, pl.Float64), *numbers)
+
+
+def above(limit: float, columns: Sequence[str], schema: pl.Schema) -> pl.Expr:
+    """Null where no frequency is known. Compared as VCF stores a number: 0.01 is not above 0.01."""
+    return highest(columns, schema).cast(pl.Float32) > pl.lit(limit, pl.Float32)

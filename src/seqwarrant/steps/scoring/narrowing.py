@@ -8,7 +8,7 @@ import polars as pl
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.tables import on_contig
 from seqwarrant.spec.plan import Only
-from seqwarrant.steps.annotation.frequency import highest
+from seqwarrant.steps.annotation.frequency import above
 
 
 def is_listed(only: Only) -> pl.Expr:
@@ -45,8 +45,6 @@ def reasons(
     if only.max_frequency is not None:
         for path in annotations:
             rows = rows.join(on_contig(path, contig), ALLELE, "left", maintain_order="left")
-        # Compared as VCF stores a number, so that 0.01 is not above 0.01.
-        frequency = highest(frequencies, rows.collect_schema()).cast(pl.Float32)
-        common = frequency > pl.lit(only.max_frequency, pl.Float32)
+        common = above(only.max_frequency, frequencies, rows.collect_schema())
         status.append(pl.when(common).then(pl.lit("left out: frequency")))
     return rows.select(*ALLELE, status=pl.coalesce(status)).collect()

@@ -1,0 +1,117 @@
+"""`seqwarrant results`."""
+
+import json
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from seqwarrant.cli.output import Json, print_json, print_table
+from seqwarrant.spec.errors import UserError
+
+if TYPE_CHECKING:
+    from seqwarrant.views.query import Found
+
+_ROWS = 20
+_NOT_IN_THE_TABLE = {"chrom", "pos", "ref", "alt", "end", "gene_id", "transcript", "impact"}
+
+
+def results(
+    gene: Annotated[str | None, Option(help="A symbol or an identifier.")] = None,
+    region: Annotated[str | None, Option(help="Such as chr20:1000-2000.")] = None,
+    sample: Annotated[str | None, Option(help="Only what this sample carries.")] = None,
+    variant: Annotated[str | None, Option(help="Such as 'chr20:1000:A>G', or an rsID.")] = None,
+    model: Annotated[str | None, Option(help="Only this score, the highest first.")] = None,
+    min_score: Annotated[float | None, Option(help="Of --model, else of any one model.")] = None,
+    max_frequency: Annotated[
+        float | None, Option(min=0, max=1, help="An allele with no known frequency is kept.")
+    ] = None,
+    consequence: Annotated[str | None, Option(help="A term, such as missense_variant.")] = None,
+    limit: Annotated[
+        int | None, Option(min=0, help=f"Rows to print. Default: {_ROWS} in a table, else all.")
+    ] = None,
+    draw: Annotated[
+        Path | None, Option(metavar="FILE.svg", help="Draw the saved tracks of --variant.")
+    ] = None,
+    tsv: Annotated[bool, Option("--tsv", help="Print every column, with tabs.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Query the saved results, or draw a variant's tracks. It never computes."""
+    from seqwarrant.governance.project import Project
+    from seqwarrant.views.query import Query, query
+
+    project = Project()
+    if draw:
+        from seqwarrant.views import tracks
+
+        if not variant:
+            raise UserError("--draw needs a variant. Add --variant 'chr20:1000:A>G'.")
+        tracks.draw(project, variant, model, draw)
+        print_json({"ok": True, "drawn": draw}) if as_json else print(f"Drew {draw}")
+        return
+    wanted = {
+        "gene": gene,
+        "region": region,
+        "sample": sample,
+        "variant": variant,
+        "model": model,
+        "min_score": min_score,
+        "max_frequency": max_frequency,
+        "consequence": consequence,
+        "limit": _ROWS if limit is None and not (tsv or as_json) else limit,
+    }
+    found = query(project, Query.parse(wanted, "results"))
+    if as_json:  # Rows go out without becoming Python objects: there may be millions.
+        head = json.dumps({"ok": True, "total": found.total, "layers": found.layers})
+        print(f'{head[:-1]}, "rows": {found.rows.write_json()}}}')
+    elif tsv:
+        _print_tsv(found)
+    else:
+        _print_table(found)
+
+
+def _print_tsv(found: "Found") -> None:
+    from seqwarrant.genome.tables import write_table
+
+    with TemporaryDirectory() as scratch:
+        write_table([found.rows], file := Path(scratch, "rows.tsv"))
+        with file.open(encoding="utf-8") as lines:
+            sys.stdout.writelines(lines)
+    print(_legend(found, found.layers), file=sys.stderr)
+
+
+def _print_table(found: "Found") -> None:
+    """A score's cell holds the reason where there is no score."""
+    pairs = ((name, name.removesuffix("score") + "status") for name in found.layers)
+    statuses = {score: status for score, status in pairs if status in found.layers}
+    hidden = {"rank", *_NOT_IN_THE_TABLE, *statuses.values()}
+    columns = [name for name in found.layers if name not in hidden]
+    body = [
+        [
+            row["rank"],
+            f"{row['chrom']}:{row['pos']}:{_cell(row['ref'])}>{_cell(row['alt'])}",
+            *(_cell(row[statuses.get(c, c)] if row[c] is None else row[c]) for c in columns),
+        ]
+        for row in found.rows.iter_rows(named=True)
+    ]
+    if body:
+        print_table(["rank", "variant", *columns], body)
+        print()
+    shown = {"variant": found.layers["pos"]} | {name: found.layers[name] for name in columns}
+    print(_legend(found, shown if body else {}))
+
+
+def _cell(value: object) -> str:
+    if value is None or value is False:
+        return "-"
+    text = "yes" if value is True else f"{value:.4g}" if isinstance(value, float) else str(value)
+    return text if len(text) <= 45 else f"{text[:44]}…"
+
+
+def _legend(found: "Found", layers: dict[str, str]) -> str:
+    lines = [f"{len(found.rows):,} of {found.total:,} matching rows."]
+    for layer in dict.fromkeys(layers.values()):
+        lines.append(f"{layer}: {', '.join(name for name in layers if layers[name] == layer)}")
+    return "\n".join(lines)

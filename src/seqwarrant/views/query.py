@@ -1,0 +1,166 @@
+"""Questions that the saved table answers. Nothing here runs a model or a step."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import polars as pl
+from pydantic import Field
+
+from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.genome.contigs import plain_name
+from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.transcripts import TERMS
+from seqwarrant.governance.project import Project
+from seqwarrant.registry.cards import model_card
+from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.plan import Only
+from seqwarrant.spec.regions import parse_region
+from seqwarrant.steps.annotation.frequency import above
+from seqwarrant.steps.scoring.narrowing import is_listed
+from seqwarrant.views import lookup
+from seqwarrant.views.saved import Saved, vouched
+
+_REFERENCE, _GENES = "work/reference/genome.fa", "work/reference/genes.parquet"
+
+
+class Query(Frozen):
+    """A row must meet every condition that is given."""
+
+    gene: str | None = None
+    region: str | None = None
+    sample: str | None = None
+    variant: str | None = None
+    model: str | None = None  # Only its scores, and the highest first.
+    min_score: float | None = None  # With no `model`, any one model's.
+    max_frequency: float | None = Field(default=None, ge=0, le=1)  # An unknown one is kept.
+    consequence: str | None = None
+    limit: int | None = Field(default=20, ge=0)  # None for all.
+
+
+class Found(NamedTuple):
+    total: int
+    rows: pl.DataFrame
+    layers: dict[str, str]  # Each column's evidence layer.
+
+
+def query(project: Project, q: Query) -> Found:
+    saved = Saved(project)
+    rows = saved.table.filter(pl.lit(True), *_conditions(saved, q))
+    total = rows.select(pl.len()).collect(engine="streaming").item()
+    if not total:
+        _refuse_unknown_names(saved, q)
+    limit = total if q.limit is None else min(q.limit, total)
+    if q.model:
+        name = saved.score(q.model).name
+        others = [entry.name for entry in saved.plan.score if entry.name != name]
+        rows = rows.drop(f"{other}_{part}" for other in others for part in ("score", "status"))
+        rows = rows.sort(f"{name}_score", "rank", descending=[True, False], nulls_last=True)
+    shown, layers = rows.head(limit).collect(engine="streaming"), saved.layers
+    return Found(total, shown, {column: layers[column] for column in shown.columns})
+
+
+def is_variant(saved: Saved, text: str) -> pl.Expr:
+    """Whether a row holds the variant, however that is spelled."""
+    if lookup.RSID.fullmatch(text := text.strip()):
+        if not any("ID" in source.fields for source in saved.plan.annotate):
+            raise UserError(f"No source gives the results an ID. Write {text} as chr20:1000:A>G.")
+        return lookup.identified(saved, text)
+    alleles = lookup.spelled(text, _reference(saved.project)).select(ALLELE[:4])
+    return pl.any_horizontal(
+        pl.all_horizontal(pl.col(key) == value for key, value in allele.items())
+        for allele in alleles.iter_rows(named=True)
+    )
+
+
+def compare(project: Project, a: str, b: str, limit: int = 20) -> dict[str, Any]:
+    """Two models' saved scores, by rank and by each one's threshold: their scales differ."""
+    saved = Saved(project)
+    entries = saved.score(a), saved.score(b)
+    if entries[0].name == entries[1].name:
+        raise UserError(f"{a} and {b} are one score. Name two.")
+    one, other = columns = [f"{entry.name}_score" for entry in entries]
+    thresholds = {
+        e.name: saved.plan.rank.thresholds.get(e.name, model_card(e.model).threshold)
+        for e in entries
+    }
+    first, second = (
+        pl.lit(False) if threshold is None else pl.col(column) >= threshold
+        for column, threshold in zip(columns, thresholds.values(), strict=True)
+    )
+    both = saved.table.select(*ALLELE, "gene", *columns).drop_nulls(columns).collect()
+    correlation = both.select(pl.corr(one, other, method="spearman")).item()
+    gap = (pl.col(one).rank() - pl.col(other).rank()).abs()
+    # Without both thresholds, one model's silence is no disagreement.
+    split = (first != second) if None not in thresholds.values() else gap < 0
+    worst = both.with_columns(split=split, gap=gap).filter(pl.col("split") | (pl.col("gap") > 0))
+    worst = worst.sort("split", "gap", descending=True, maintain_order=True).head(limit)
+    return {
+        "scores": list(thresholds),
+        "scored_by_both": len(both),
+        "spearman": correlation if correlation is None or math.isfinite(correlation) else None,
+        "thresholds": thresholds,
+        "reaching": {
+            "both": len(both.filter(first & second)),
+            f"only {entries[0].name}": len(both.filter(first & ~second)),
+            f"only {entries[1].name}": len(both.filter(second & ~first)),
+        },
+        "disagreements": worst.drop("split", "gap").to_dicts(),
+    }
+
+
+def _conditions(saved: Saved, q: Query) -> Iterator[pl.Expr]:
+    if q.gene:
+        yield is_listed(Only(genes=(q.gene,)))
+    if q.region:
+        contig, start, end = parse_region(q.region)
+        present = saved.table.select(pl.col("chrom").unique()).collect(engine="streaming")["chrom"]
+        spellings = [name for name in present if plain_name(name) == plain_name(contig)]
+        yield pl.col("chrom").is_in(spellings) & (pl.col("end") > start) & (pl.col("pos") <= end)
+    if q.sample:
+        if q.sample not in saved.samples:
+            names = ", ".join(saved.samples[:20])
+            raise UserError(f"The results hold no sample {q.sample!r}. They hold: {names}.")
+        yield pl.col("carriers").str.contains(f"(^|,){re.escape(q.sample)}(,|$)")
+    if q.variant:
+        yield is_variant(saved, q.variant)
+    if q.consequence:
+        yield pl.col("consequence").str.contains(f"(^|&)({'|'.join(_terms(q.consequence))})(&|$)")
+    if q.min_score is not None:
+        if not (entries := [saved.score(q.model)] if q.model else saved.plan.score):
+            raise UserError("The results hold no scores. Add a model to the plan, and run it.")
+        yield pl.any_horizontal(pl.col(f"{e.name}_score") >= q.min_score for e in entries)
+    if q.max_frequency is not None:
+        if not (columns := saved.plan.frequency_columns):
+            raise UserError("The results hold no frequency. Annotate with a field AF, and run.")
+        yield ~above(q.max_frequency, columns, saved.table.collect_schema()).fill_null(False)
+
+
+def _terms(given: str) -> list[str]:
+    """A term, with or without `_variant`."""
+    known = [term for group in TERMS.values() for term in group] + ["intergenic"]
+    word = given.lower().replace(" ", "_")
+    if found := [term for term in known if term.lower() in (word, f"{word}_variant")]:
+        return found
+    raise UserError(f"There is no consequence {given!r}. Choose from: {', '.join(known)}.")
+
+
+def _refuse_unknown_names(saved: Saved, q: Query) -> None:
+    """A misspelt name must not read as "no variant there"."""
+    project = saved.project
+    if q.region:
+        _reference(project).regions([parse_region(q.region)])
+    if q.gene:
+        genes = pl.scan_parquet(project.root / _GENES, glob=False)
+        listed = genes.filter(is_listed(Only(genes=(q.gene,))))
+        if not (project.root / _GENES).exists() or listed.collect().is_empty():
+            lookup.gene(project, q.gene)
+
+
+def _reference(project: Project) -> Reference:
+    """The one that the results were made on, while the working files last."""
+    if (project.root / _REFERENCE).exists() and _REFERENCE in project.history.made:
+        return Reference(vouched(project, _REFERENCE))
+    return lookup.reference(project)

@@ -1,0 +1,70 @@
+"""Saved results. A file is read only while it is exactly what the ledger recorded."""
+
+from pathlib import Path
+
+import polars as pl
+
+from seqwarrant.governance.project import Project
+from seqwarrant.governance.signed import opened, stored
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.plan import Plan, Score
+from seqwarrant.spec.warrant import Covers, Warrant
+
+VARIANTS, DICTIONARY = "results/variants.parquet", "results/dictionary.tsv"
+
+
+def vouched(project: Project, path: str | Path) -> Path:
+    """`path` starts at the project's folder."""
+    file, recorded = project.root / path, project.history.digest(str(path))
+    if recorded is None or not file.is_file():
+        raise UserError(
+            f"{path} has not been made under a warrant, or is gone. "
+            "Approve the plan and run it; `seqwarrant status` says where it stands."
+        )
+    digest = project.digests(file)
+    project.digests.save()
+    if digest != recorded:
+        raise UserError(f"{path} changed after it was made. Run the plan again to restore it.")
+    return file
+
+
+class Saved:
+    """The joined table, with the plan that made it, which need not be today's."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.table = pl.scan_parquet(vouched(project, VARIANTS), glob=False)
+        signed = stored(project, Warrant, project.history.made[VARIANTS]["warrant"])
+        self._covers: Covers = opened(signed, Warrant).covers
+        self.plan = Plan.parse(self._covers.plan, "the signed plan")
+
+    @property
+    def samples(self) -> list[str]:
+        return [row["sample"] for row in self._covers.samples]
+
+    @property
+    def layers(self) -> dict[str, str]:
+        """Each column's evidence layer."""
+        file = vouched(self.project, DICTIONARY)
+        columns = pl.read_csv(file, separator="\t", infer_schema=False, glob=False)
+        return dict(columns.select("column", "layer").iter_rows())
+
+    def score(self, name: str) -> Score:
+        """By its name, else by its model where the plan runs that once."""
+        for key in ("name", "model"):
+            found = [e for e in self.plan.score if getattr(e, key).lower() == name.lower()]
+            if len(found) == 1:
+                return found[0]
+        names = ", ".join(entry.name for entry in self.plan.score) or "none"
+        raise UserError(f"No one saved score is named {name!r}. The saved scores are: {names}.")
+
+    def predictions(self, entry: Score) -> list[Path]:
+        """The raw output behind a score: each segment that was gathered into it has its own."""
+        made = self.project.history.made
+        gathered = made.get(f"results/scores/{entry.name}.parquet", {}).get("inputs", ())
+        return [
+            vouched(self.project, path)
+            for segment in gathered
+            for path in made.get(segment, {}).get("outputs", ())
+            if path.startswith("results/predictions/")
+        ]
