@@ -15,7 +15,7 @@ from seqwarrant.spec.documents import MAX_YAML_BYTES, Frozen, decode, parse_yaml
 from seqwarrant.spec.editing import edited, put
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Only, Plan, Source
-from seqwarrant.spec.regions import parse_region
+from seqwarrant.spec.regions import is_path
 from seqwarrant.storage.atomic import replacing
 
 _SCOPE = ("subset", "regions")
@@ -66,13 +66,14 @@ def draft(project: Project, wish: Wish, setup: Setup | None = None) -> Drafted |
         if not isinstance(outcome, Chosen):
             return outcome
         chosen = outcome
-    for region in wish.regions:  # A plan would take anything else for a file's path.
-        if "/" in str(parse_region(region)):
+    for region in wish.regions:
+        if is_path(region):
             raise UserError(f"The region {region!r} is a path. Write it as chr20:1000-2000.")
 
     path = (project.root / PLAN).resolve()
     saved = read_bytes(path, MAX_YAML_BYTES)
-    before, notes = decode(saved), []
+    before = decode(saved)
+    notes: list[str] = []
 
     def change(document: dict[str, Any]) -> None:
         _set_up(document, setup or Setup())

@@ -12,7 +12,7 @@ from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Call, Plan, Score
-from seqwarrant.spec.regions import Region, as_bed, merged, parse_region, read_bed
+from seqwarrant.spec.regions import Region, as_bed, is_path, merged, parse_region, read_bed
 from seqwarrant.spec.sheet import Sample, read_sheet
 from seqwarrant.steps.calling.deepvariant import program
 from seqwarrant.storage import digests
@@ -86,7 +86,7 @@ class Normal:
     def _regions(self, given: tuple[str, ...] | str) -> None:
         regions = []
         for text in [given] if isinstance(given, str) else given:
-            if "/" in text or text.lower().endswith((".bed", ".gz", ".txt", ".tsv", ".csv")):
+            if is_path(text):
                 regions += self._read_bed(text)
             else:
                 regions.append(parse_region(text, f"{PLAN}: regions"))

@@ -26,6 +26,11 @@ class Region(NamedTuple):
         return self.contig if whole else f"{self.contig}:{self.start + 1}-{self.end}"
 
 
+def is_path(text: str) -> bool:
+    """Whether an entry of a plan's `regions` names a file."""
+    return "/" in text or text.lower().endswith((".bed", ".gz", ".txt", ".tsv", ".csv"))
+
+
 def parse_region(text: str, where: str = "region") -> Region:
     """`chr20`, `chr20:1000` or `chr20:1,000-2,000`: one-based and inclusive."""
     match = re.fullmatch(r"([^\s:]+)(?:: *(\d[\d,]*)(?: *[-\u2013] *(\d[\d,]*))?)?", text)
