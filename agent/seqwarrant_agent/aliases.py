@@ -20,7 +20,7 @@ _MARK = r"</?data>"
 # Such a name is also an allele, a number or a word, so its surroundings decide.
 _AMBIGUOUS = re.compile(r"[A-Za-z]{1,2}|[ACGTN]+|\d{1,4}|\d+\.\d+")
 _LISTED = re.compile(  # After `samples`, or as an item of a YAML list.
-    r"(?i:\b(?:samples?|subset|only)\b[\s:=\['\"]+(?:[\w.-]+(?:[,'\" ]+(?:and|or|&) |'?, ?)['\"]?)*"
+    r"(?i:\b(?:samples?|subset|hold)\b[\s:=\['\"]+(?:[\w.-]+(?:[,'\" ]+(?:and|or|&) |'?, ?)['\"]?)*"
     r"|^[-+ ] *- ['\"]?)\Z",
     re.MULTILINE,
 )

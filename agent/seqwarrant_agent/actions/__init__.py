@@ -1,6 +1,6 @@
 """All that a model can do. No action approves, edits the policy or data class, or runs a shell."""
 
-from seqwarrant_agent.actions import catalogue, planning, running
+from seqwarrant_agent.actions import catalogue, lookup, planning, results, running
 from seqwarrant_agent.actions.cards import ACTIONS, Action, Context
 from seqwarrant_agent.actions.performing import perform
 
@@ -10,7 +10,9 @@ __all__ = [
     "Action",
     "Context",
     "catalogue",
+    "lookup",
     "perform",
     "planning",
+    "results",
     "running",
 ]

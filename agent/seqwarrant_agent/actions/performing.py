@@ -1,7 +1,9 @@
 """The one way from a model to an action, and from its result back."""
 
 import json
+import re
 import traceback
+from collections.abc import Collection
 from typing import Any
 
 from seqwarrant.governance import notes
@@ -11,30 +13,24 @@ from seqwarrant_agent.actions.cards import ACTIONS, Action, Context
 from seqwarrant_agent.aliases import as_data
 from seqwarrant_agent.mentions import VARIANT
 
-MAX_CHARACTERS = 16_000
-_MAX_TEXT = 6000
+MAX_CHARACTERS, MAX_ITEMS = 16_000, 100
+_MAX_TEXT = 10_000
 _SAMPLES = {"sample", "samples", "carriers"}
-# Never searched for names: a sample may be called A, 1 or TP53.
-_NO_NAMES = {"chrom", "contig", "ref", "alt", "sequence", "gene", "gene_id", "protein_change"}
-_NO_NAMES |= {
-    "outcome",
-    "state",
-    "run",
-    "sex",
-    "platform",
-    "kind",
-    "model",
-    "data_class",
-    "choices",
-}
+# Not searched for names, since a sample may be called A, 1 or TP53: the product's own words,
+_WORDS = {"outcome", "state", "run", "sex", "platform", "kind", "model", "data_class", "choices"}
+# and what a reference or a record spells, as long as it looks like no more than that.
+_SPELLED = {"chrom", "ref", "alt", "sequence", "gene", "gene_id", "transcript", "biotype"}
+_PLAIN = re.compile(r"[A-Z*]+|<[A-Z:]+>|[\w.-]{1,30}")
 
 Answer = dict[str, Any]
 
 
-def perform(context: Context, name: str, arguments: object) -> Answer:
-    """Never raises. What it returns is fit for the context's audience."""
+def perform(
+    context: Context, name: str, arguments: object, among: Collection[str] = ACTIONS
+) -> Answer:
+    """Never raises. What it returns is fit for the audience. Only those `among` are done."""
     try:
-        answer = _attempt(context, name, arguments)
+        answer = _attempt(context, name, arguments, among)
         context.project.ledger.append(
             "acted",
             conversation=context.conversation,
@@ -47,9 +43,10 @@ def perform(context: Context, name: str, arguments: object) -> Answer:
     return answer
 
 
-def _attempt(context: Context, name: str, arguments: object) -> Answer:
-    if name not in ACTIONS:
-        return _failure("unknown_action", f"There is no such action. Use: {', '.join(ACTIONS)}.")
+def _attempt(context: Context, name: str, arguments: object, among: Collection[str]) -> Answer:
+    if name not in among:
+        code = "denied" if name in ACTIONS else "unknown_action"
+        return _failure(code, f"That action is not on offer. Use: {', '.join(among)}.")
     action = ACTIONS[name]
     try:
         given = action.arguments.parse(arguments, name)
@@ -85,7 +82,7 @@ def _outcome(context: Context, action: Action, given: object) -> Answer:
     except UserError as error:
         text = str(error) if shipped else _fit(context, masked, as_data(str(error)))
         return _failure("failed", text)
-    for most in (100, 50, 25, 12, 6, 3, 1):
+    for most in (MAX_ITEMS, 50, 25, 12, 6, 3, 1):
         cut = _shortened(result, most)
         fitted = _shortened(cut if shipped else _fit(context, masked, cut), most, _MAX_TEXT)
         if len(json.dumps(fitted)) <= MAX_CHARACTERS:
@@ -99,8 +96,10 @@ def _fit(context: Context, masked: bool, value: Any, key: str = "") -> Any:
         return {name: _fit(context, masked, item, name) for name, item in value.items()}
     if isinstance(value, list):
         return [_fit(context, masked, item, key) for item in value]
-    if not isinstance(value, str) or not value or key in _NO_NAMES:
+    if not isinstance(value, str) or not value or key in _WORDS:
         return value
+    if key in _SPELLED:
+        return value if _PLAIN.fullmatch(value) else _fit(context, masked, as_data(value))
     if key in _SAMPLES:
         return ",".join(map(context.aliases.of, value.split(",")))
     text = context.aliases.hide(value)
