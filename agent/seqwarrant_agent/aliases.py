@@ -129,9 +129,9 @@ class Aliases:
         # The first that matches at a place wins, so a variant is passed over whole.
         return re.sub(
             rf"{_MARK}|(?P<file>(?<![\w/.-])(?:{_any(files)})(?:/\S*\w|(?![\w/-]|\.\w)))"
-            rf"|(?P<own>{mentions.OWN_PATH}|\bsample\.[\w.-]+\.(?:reads|vcf)\b)"
+            rf"|(?P<own>{mentions.OWN_PATH})"
             rf"|(?P<path>{mentions.PATH})|{mentions.REGION}|{mentions.PLACED}"
-            rf"|(?P<name>(?<!\d\.){distinct})|{_ALIAS}|{mentions.NAMED}"
+            rf"|(?P<name>(?!(?<=\d\.)\d){distinct})|{_ALIAS}|{mentions.NAMED}"
             rf"|(?P<short>(?<![\w.>/-])(?:{_any(short)})(?![\w>/-]|\.\w|,\d{{3}}))",
             replace,
             text,

@@ -2,7 +2,8 @@
 
 import re
 
-_CONTIG = r"(?:chr[\w.]+|N[CGTW]_\d+\.\d+|\d{1,2}|MT|[XYM])"
+_CHR = r"chr(?:omosome)? ?(?:\d+[A-Z]?|MT|Un|[IVX]+|[MWYZ])(?:_[\w.]+)?"
+_CONTIG = rf"(?:{_CHR}|N[CGTW]_\d+\.\d+|\d{{1,2}}|MT|[XYM])"
 _POSITION = r"\d+(?:,\d{3})*"
 _BASES = r"(?:[ACGTN]+|<[A-Z:]+>|-)"
 _GAP = r"[\s:,;|_-]+"
@@ -12,12 +13,13 @@ _LETTER = "[ACDEFGHIKLMNPQRSTVWY]"
 
 REGION = rf"(?<!\w)(?i:{_CONTIG}): ?{_POSITION} ?[-\u2013] ?{_POSITION}(?![\w>])"
 # With a position. A single base's place is as telling as its allele.
+_AT = rf"(?:{_GAP}|\s+(?:at\s+)?pos(?:ition)?\s+|\s+at\s+)"
 PLACED = (
-    rf"(?<!\w)(?i:{_CONTIG}{_GAP}{_POSITION}(?:{_GAP}(?:\.|rs\d+))?(?:{_GAP})?{_BASES}"
-    rf"(?:{_ARROW}|\s+to\s+|{_GAP}){_BASES}"
-    rf"|[\w.]+:{_POSITION}[:\s]?{_BASES}[>:]{_BASES}"
-    rf"|chr[\w.]+(?::\s?|\s+(?:at\s+)?(?:pos(?:ition)?\s+)?(?=[\d,]{{3}})){_POSITION}"
-    rf"|{_CONTIG}:\d[\d,]{{2,}})(?!\w|,\d| ?[-\u2013] ?\d)"
+    rf"(?<!\w)(?i:{_CONTIG}{_AT}{_POSITION}(?:{_GAP}(?:\.|rs\d+))?(?:{_GAP})?{_BASES}"
+    rf"(?:{_ARROW}|\s+to\s+|{_GAP}){_BASES}(?!\w)"
+    rf"|(?<=\w:){_POSITION}[:\s]?{_BASES}[>:]{_BASES}(?!\w)"  # On a contig of any name.
+    rf"|(?:{_CHR}{_AT}|{_CONTIG}:)(?=[\d,]{{3}}){_POSITION}"
+    r"(?!\w|,\d|\s*(?:[-\u2013]|to|and|\s)\s*\d))"  # Not the start of a region.
 )
 NAMED = (
     r"(?<![^\W_])(?:(?i:rs\d+|[VR]CV\d{6,}|COS[MV]\d+)"
@@ -37,7 +39,9 @@ _PART = r"[^\s'\"`<>()\[\]{},;:=]"
 _ENDING = r"(?i:bam|cram|sam|[bv]cf|fa|fna|fasta|fq|fastq|gtf|gff3?|bed|[ct]sv|xlsx|txt|sif|b?gz)"
 # The layout is the product's own, so only the samples' names in it are secret.
 OWN_PATH = (
-    rf"(?<![\w./-])(?:(?:results|logs|audit|work)/{_PART}*[\w/]|config/(?:config|policy)\.yaml)"
+    rf"(?<![\w./-])(?:(?:results|logs|audit|work)/{_PART}*[\w/]|config/(?:config|policy)\.yaml"
+    # The inputs' logical names.
+    r"|(?:(?:sample|source)\.[\w.-]+\.(?:reads|vcf)|reference\.fasta|regions\.bed)(?!\.?\w))"
 )
 PATH = (
     rf"(?<!{_PART})(?:(?:~\w*|\.\.?)?/(?!/){_PART}*[\w/]|[A-Za-z]:\\{_PART}*\w"

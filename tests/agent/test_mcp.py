@@ -4,7 +4,6 @@ import sys
 
 import anyio
 from mcp import Client, StdioServerParameters, stdio_client
-
 from seqwarrant_agent.actions import ACTIONS
 
 

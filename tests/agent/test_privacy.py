@@ -1,9 +1,9 @@
 import pytest
+from seqwarrant_agent.aliases import as_data
+from seqwarrant_agent.privacy import Aliases, Audience, data_class, permitted, screen
 
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant_agent.aliases import as_data
-from seqwarrant_agent.privacy import Aliases, Audience, data_class, permitted, screen
 
 REMOTE, LOCAL = Audience(model="far", local=False), Audience(model="near", local=True)
 
@@ -57,6 +57,13 @@ def test_names_and_paths_are_hidden_and_come_back(lab):
     assert Aliases(Project(lab.root)).reveal(hidden) == text
     assert known.hide("janedoe: results/calls/JaneDoe.vcf.gz") == (
         "sample_1: results/calls/sample_1.vcf.gz"
+    )
+
+
+def test_a_name_is_hidden_where_it_looks_like_part_of_a_variant(lab):
+    known = aliases(lab, "Chris", "P123A")
+    assert known.hide("Chris: 1970, run1.Chris, Chris:100:A>G, P123A") == (
+        "sample_1: 1970, run1.sample_1, sample_1:100:A>G, sample_2"
     )
 
 

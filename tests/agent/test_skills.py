@@ -2,6 +2,7 @@ import re
 
 from seqwarrant_agent.actions import ACTIONS
 from seqwarrant_agent.skills import skills
+
 from tests.builders.context import Agent
 
 

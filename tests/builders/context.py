@@ -1,8 +1,9 @@
 """What an action is given: a project, as one audience knows it."""
 
-from seqwarrant.governance.project import Project
 from seqwarrant_agent.actions import Context, perform
 from seqwarrant_agent.privacy import Aliases, Audience
+
+from seqwarrant.governance.project import Project
 
 
 class Agent:
