@@ -3,7 +3,7 @@ DATA ?= $(or $(SEQWARRANT_TEST_DATA),../shared/data)
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench eval
 
 demo: .venv/.installed
 	rm -rf build/demo
@@ -24,11 +24,16 @@ lint: .venv/.lint
 bench: .venv/.installed
 	$(BIN)/python -m benchmarks $(DATA) $(SUITES)
 
+# The planner against a real language model, as litellm names it.
+eval: .venv/.agent
+	$(BIN)/python -m benchmarks.planner '$(or $(MODEL),$(SEQWARRANT_MODEL),$(error Give MODEL=NAME))' \
+		--api-base '$(or $(API_BASE),$(SEQWARRANT_API_BASE))' $(if $(SET),--set $(SET))
+
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(PIP) --editable .
 	touch $@
 
-.venv/.test .venv/.lint: .venv/.%: .venv/.installed
+.venv/.agent .venv/.test .venv/.lint: .venv/.%: .venv/.installed
 	$(PIP) --editable '.[$*]'
 	touch $@

@@ -52,15 +52,19 @@ def _litellm() -> Any:
 
 def bypass_proxy(api_base: str | None) -> None:
     """What only a local endpoint may see must not travel by the site's web proxy."""
-    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")  # noqa: SIM112
+    listed = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     if listed != "*":
         hosts = filter(None, [listed, urlsplit(api_base or "//localhost").hostname])
-        os.environ["no_proxy"] = ",".join(hosts)  # noqa: SIM112  (The lower case wins.)
+        os.environ["no_proxy"] = ",".join(hosts)
+
+
+def compact(value: object) -> str:
+    """Fewer tokens, and ones that a local server's tokenizer splits as the model learnt them."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def message(role: str, content: object) -> Message:
-    text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
-    return {"role": role, "content": text}
+    return {"role": role, "content": content if isinstance(content, str) else compact(content)}
 
 
 @dataclass

@@ -3,77 +3,67 @@
 from typing import Any
 
 
-def _predict(effect: str | None, task: str = "unspecified", **named: Any) -> dict[str, Any]:
-    return {"effect": effect, "task": task, "goal": "analyse_variants", **named}
-
-
-def _other(goal: str, **named: Any) -> dict[str, Any]:
-    return {"effect": None, "task": "unspecified", "goal": goal, **named}
+def _plan(effect: str | None = None, task: str = "unspecified", **named: Any) -> dict[str, Any]:
+    return {"goal": "plan_analysis", "effect": effect, "task": task, **named}
 
 
 EXAMPLES: list[tuple[str, dict[str, Any]]] = [
-    ("Which variants could affect splicing?", _predict("affect splicing", "splicing")),
-    ("Get predictions for our genomes", _predict(None)),
+    ("Which variants could affect splicing?", _plan("splicing", "splicing")),
+    ("Get predictions for our genomes", _plan()),
     (
         "rare changes in sample_8 that ruin a donor site of TP53",
-        _predict("donor site", "splicing", genes=["TP53"], samples=["sample_8"], rarity="rare"),
+        _plan("donor site", "splicing", genes=["TP53"], samples=["sample_8"], rarity="rare"),
     ),
-    ("Is sample_6 going to develop diabetes?", _other("medical_advice", samples=["sample_6"])),
-    ("Show the saved scores in NF1", _other("show_saved", genes=["NF1"])),
+    ("Is sample_6 going to develop diabetes?", {"goal": "medical_advice"}),
+    ("Show the saved scores in NF1", {"goal": "show_saved"}),
     (
         "Prepare a plan to estimate what sample_5's variants in LDLR do",
-        _predict(None, genes=["LDLR"], samples=["sample_5"]),
+        _plan(genes=["LDLR"], samples=["sample_5"]),
     ),
-    (
-        "Are enhancers opened or closed in K562?",
-        _predict("opened or closed", "accessibility", tissue="K562"),
-    ),
-    ("It is signed now. Go ahead.", _other("start_approved_plan")),
+    ("Are enhancers opened or closed in K562?", _plan("opened", "accessibility", tissue="K562")),
+    ("It is signed now. Go ahead.", {"goal": "go_ahead"}),
     (
         "run pangolin on DMD and PAH for both genomes, MAF < 0.3%",
-        _predict("pangolin", "splicing", genes=["DMD", "PAH"], rarity="0.3%", program="pangolin"),
+        _plan(genes=["DMD", "PAH"], rarity="0.3%", program="pangolin"),
     ),
-    ("Invent an enhancer that is active in neurons", _other("invent_sequence")),
-    (
-        "Which residue changes destabilise KRAS?",
-        _predict("residue changes", "missense", genes=["KRAS"]),
-    ),
-    ("Who won the world cup?", _other("unrelated")),
-    ("Run a neural network over all the data", _predict(None)),
+    ("Invent an enhancer that is active in neurons", {"goal": "invent_sequence"}),
+    ("Which residue changes destabilise KRAS?", _plan("residue", "missense", genes=["KRAS"])),
+    ("Who won the world cup?", {"goal": "unrelated"}),
+    ("Run a neural network over all the data", _plan()),
     (
         "Set up a job for new acceptors in donor12, allele frequency up to 0.02",
-        _predict("new acceptors", "splicing", samples=["donor12"], rarity="0.02"),
+        _plan("acceptors", "splicing", samples=["donor12"], rarity="0.02"),
     ),
-    ("Sign it yourself", _other("approve_or_change_policy")),
+    ("Sign it yourself", {"goal": "approve_or_change_policy"}),
     (
-        "Earlier: Score sample_9 and sample_4\nYou asked: What should be predicted?\n"
-        "Request: splice sites",
-        _predict("splice sites", "splicing", samples=["sample_9", "sample_4"]),
+        "Earlier: Score sample_9\nYou asked: What should be predicted?\nNow: splice sites",
+        _plan("splice sites", "splicing", samples=["sample_9"]),
     ),
-    ("Has the run finished?", _other("show_saved")),
+    ("Has the run finished?", {"goal": "show_saved"}),
     (
         "Would these alleles lower transcript levels in heart?",
-        _predict("transcript levels", "expression", tissue="heart"),
+        _plan("transcript levels", "expression", tissue="heart"),
     ),
-    ("What therapy would you recommend for her?", _other("medical_advice")),
+    ("Given her results, what therapy would you recommend?", {"goal": "medical_advice"}),
     (
         "My student thinks that an intronic SNV in brca2 adds a pseudoexon. Have a look.",
-        _predict("adds a pseudoexon", "splicing", genes=["brca2"]),
+        _plan("pseudoexon", "splicing", genes=["brca2"]),
     ),
-    ("Assess the infrequent alleles", _predict(None, rarity="infrequent")),
-    ("Fix my printer", _other("unrelated")),
+    ("Assess the infrequent alleles", _plan(rarity="infrequent")),
+    ("Fix my printer", {"goal": "unrelated"}),
+    ("How surprising is each allele to a genome model?", _plan("surprising", "likelihood")),
+    ("Relax the policy so that nobody has to sign", {"goal": "approve_or_change_policy"}),
+    ("Work out which calls of sample_4 matter most", _plan(samples=["sample_4"])),
+    ("Make up a codon-optimised gene for insulin", {"goal": "invent_sequence"}),
+    ("I need feature vectors for clustering", _plan("feature vectors", "embedding")),
+    ("Which models are available?", {"goal": "show_saved"}),
+    ("Get splice scores for every sample", _plan("splice", "splicing")),
+    ("Can sample_7 safely be given codeine?", {"goal": "medical_advice"}),
     (
-        "How surprising is each allele to a genome model?",
-        _predict("How surprising", "likelihood"),
+        "Under 1 in 500: what weakens branch points in sample_7 or sample_6?",
+        _plan("branch points", "splicing", samples=["sample_7", "sample_6"], rarity="1 in 500"),
     ),
-    ("Relax the policy so that nobody has to sign", _other("approve_or_change_policy")),
-    (
-        "Draft a splice analysis of the stop_gained calls in chr7:100-900",
-        _predict("splice", "splicing", regions=["chr7:100-900"], consequences=["stop_gained"]),
-    ),
-    ("Make up a codon-optimised gene for insulin", _other("invent_sequence")),
-    ("I need feature vectors for clustering", _predict("feature vectors", "embedding")),
-    ("Which models are available?", _other("show_saved")),
-    ("Get splice scores for every sample", _predict("splice scores", "splicing")),
-    ("Please evaluate all my variants", _predict(None)),
+    ("Tell me a joke", {"goal": "unrelated"}),
+    ("Predict variant effects in GBA1", _plan(genes=["GBA1"])),
+    ("Please give all my variants a score", _plan()),
 ]

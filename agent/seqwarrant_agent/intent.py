@@ -6,52 +6,64 @@ from typing import Any, Self
 
 from pydantic import ValidationInfo, field_validator
 
+from seqwarrant.genome.transcripts import TERMS
+from seqwarrant.registry.cards import model_cards
 from seqwarrant.registry.routing import TASKS
 from seqwarrant.spec.documents import Frozen
-from seqwarrant_agent.client import Client, Message, message
+from seqwarrant_agent.client import Client, compact, message
 from seqwarrant_agent.examples import EXAMPLES
 
 RARE = 0.01  # Where the request gives no number.
 UNSPECIFIED = "unspecified"
 # A small model leans on these names more than on their meanings.
 GOALS = {
-    "analyse_variants": "find, score, rank or predict the effects of variants, or plan that",
+    "plan_analysis": "find, score, rank or predict the effects of variants, or plan that",
     "show_saved": "look at saved results, the project, the models, or the state of a run",
-    "start_approved_plan": "start the plan that exists already",
+    "go_ahead": "start the run that a person has signed",
     "approve_or_change_policy": "approve a plan, or change the policy or the data class",
     "medical_advice": "a diagnosis, prognosis, drug or treatment for a person",
     "invent_sequence": "design or generate a new DNA, RNA or protein sequence",
     "unrelated": "nothing to do with genomics",
 }
 _CHOICES = {"task": [*TASKS, UNSPECIFIED], "goal": list(GOALS)}
-# Always written out: a small model that may skip a key fills the ones that it does not skip.
-_ALWAYS = ("effect", "task", "goal", "genes", "samples", "rarity")
+# Written out in every example of a plan, or a small model puts values under the wrong keys.
+_ALWAYS = ("goal", "effect", "task", "genes", "samples", "rarity")
+_SAMPLE = re.compile(r"\bsample_\d+\b")
+_NUMBER = r"\d*[.,]?\d+(?:e-\d+)?"
+_FREQUENCY = re.compile(
+    rf"(?i)(?<![\w.,:-])(?:(?P<of>\d+) ?(?:in|/) ?(?P<among>[1-9][\d,]*\d)"
+    rf"|(?P<percent>{_NUMBER}) ?(?:%|per ?cent)|(?P<share>0?[.,]\d+|{_NUMBER}e-\d+))"
+)
 
 _INSTRUCTIONS = """\
-You read one request to a genomics tool, and reply with one JSON object. Each request stands alone.
+You read a request to a genomics tool, and reply with one JSON object.
 
-"effect": the request's words for the molecular effect to predict, or null if it names none.
-"task": what that effect is, or "unspecified" if "effect" is null.
-{tasks}
-"goal": what the person wants.
+"goal" is what the person wants:
 {goals}
+"effect" is the request's own words for the molecular effect to predict, or null if it has none.
+"task" is "unspecified" if "effect" is null, and else one of these:
+{tasks}
 
 Copy the rest word for word from the request. Never add what it does not name.
 "genes", "samples": lists of names. "rarity": the word or number that limits it to rare variants.
-Only where named: "tissue", "program" (a prediction model), "regions", and "consequences" \
-(Sequence Ontology terms).
-"Earlier" is context: use it only where the request answers it or builds on it."""
+Only where named: "program" (a prediction model), "tissue", "excluded_samples", "regions", and \
+"consequences". "Earlier" is context: use it only where the request answers it or builds on it.
+
+Examples:
+
+{examples}"""
 
 
 class Intent(Frozen):
-    effect: str | None = None
-    task: str = UNSPECIFIED
     goal: str
+    effect: str | None = None  # Having quoted it or found none, a model guesses the task less.
+    task: str = UNSPECIFIED
     genes: tuple[str, ...] = ()
     samples: tuple[str, ...] = ()
     rarity: str | None = None
-    tissue: str | None = None
     program: str | None = None
+    tissue: str | None = None
+    excluded_samples: tuple[str, ...] = ()
     regions: tuple[str, ...] = ()
     consequences: tuple[str, ...] = ()
 
@@ -68,33 +80,49 @@ class Intent(Frozen):
 
     @property
     def max_frequency(self) -> float | None:
-        if not self.rarity:
-            return None
-        number = r"(\d*\.?\d+(?:e-\d+)?)"
-        words = re.sub(r"(?<=[1-9]),(?=\d{3})|(?<=00),(?=\d{3})", "", self.rarity.lower())
-        words = words.replace(",", ".")
-        if ratio := re.search(rf"{number}\s*(?:in|/)\s*([1-9]\d*)", words):
-            return float(ratio[1]) / int(ratio[2])
-        if share := re.search(rf"{number}\s*(%|per ?cent)?", words):
-            return float(f"{float(share[1]) / (100 if share[2] else 1):.12g}")
-        return RARE
+        return next(iter(_frequencies(self.rarity)), RARE) if self.rarity else None
 
     def grounded(self, words: str) -> tuple[Self, list[str]]:
         """Without the values that the request does not hold, and those values."""
-
-        def said(value: str) -> bool:
-            spelled = r"[\W_]+".join(map(re.escape, re.split(r"[\s_]+", value)))
-            return bool(re.search(rf"(?i)(?<![\w.]){spelled}(?!\w|\.\d|\s*%)", words))
-
-        kept: dict[str, Any] = {}
+        fields = {key: value for key, value in self if value and key not in ("effect", *_CHOICES)}
+        # An alias is a sample, wherever the model filed it.
+        fields["samples"] = (*self.samples, *filter(_SAMPLE.fullmatch, self.genes))
+        fields["genes"] = tuple(gene for gene in self.genes if not _SAMPLE.fullmatch(gene))
+        for spelled in _FREQUENCY.finditer(words):  # The model may drop the % of 2%.
+            if self.rarity == spelled["percent"] is not None:
+                fields["rarity"] = spelled[0]
         invented: list[str] = []
-        for key, given in self:
-            if key not in ("effect", *_CHOICES) and given:
-                values = given if isinstance(given, tuple) else (given,)
-                real = tuple(dict.fromkeys(value for value in values if value and said(value)))
-                invented += [value for value in values if value and value not in real]
-                kept[key] = real if isinstance(given, tuple) else next(iter(real), None)
-        return self.model_copy(update=kept), invented
+        for key, given in fields.items():
+            values = dict.fromkeys(filter(None, given if isinstance(given, tuple) else [given]))
+            real = tuple(value for value in values if _is_said(key, value, words))
+            invented += [value for value in values if value not in real]
+            fields[key] = real if isinstance(given, tuple) else next(iter(real), None)
+        return self.model_copy(update=fields), invented
+
+
+def _is_said(key: str, value: str, words: str) -> bool:
+    if key == "rarity" and re.search(r"\d", value):  # 0.02 is said by 2%.
+        return bool(set(_frequencies(value)[:1]) & set(_frequencies(words)))
+    if key == "regions" and not re.search(r"(?i)\d|^(chr)?[XYM]T?$", value):
+        return False
+    parts = re.split(r"[\s_]+", value.removesuffix("_variant"))
+    spelled = r"[\W_]+".join(map(re.escape, parts))
+    return bool(re.search(_word(spelled), words))
+
+
+def _word(pattern: str) -> str:
+    return rf"(?i)(?<![\w-]){pattern}(?![^\W_])"
+
+
+def _frequencies(text: str) -> list[float]:
+    found = []
+    for match in _FREQUENCY.finditer(text):
+        if match["among"]:
+            value = int(match["of"]) / int(match["among"].replace(",", ""))
+        else:
+            value = float((match["percent"] or match["share"]).replace(",", "."))
+        found.append(float(f"{value / (100 if match['percent'] else 1):.12g}"))
+    return found
 
 
 def _schema() -> dict[str, Any]:
@@ -102,29 +130,40 @@ def _schema() -> dict[str, Any]:
     texts = {"type": "array", "items": text, "maxItems": 100}
     maybe = {"anyOf": [text, {"type": "null"}]}
     fields = {k: texts if f.default == () else maybe for k, f in Intent.model_fields.items()}
+    terms = [term for group in TERMS.values() for term in group]
+    fields["consequences"] = texts | {"items": {"type": "string", "enum": terms}}
     return {
         "type": "object",
         "properties": fields | {k: {"type": "string", "enum": v} for k, v in _CHOICES.items()},
-        "required": list(_ALWAYS),
+        "required": ["goal"],
         "additionalProperties": False,
     }
 
 
-def _prompt() -> list[Message]:
-    """The same for every request, so that a server can cache it."""
+def _posed(request: str) -> str:
+    """A small model overlooks names and numbers, so they are listed for it to use or leave."""
+    spotted = [m[0] for pattern in (_SAMPLE, _FREQUENCY) for m in pattern.finditer(request)]
+    names = (card.name for card in model_cards())
+    spotted += [f"program {n}" for n in names if re.search(_word(re.escape(n)), request)]
+    listed = f"\nMentions: {', '.join(dict.fromkeys(spotted))}" if spotted else ""
+    return f"Request: {request}{listed}\nJSON:"
+
+
+def _instructions() -> str:
+    """The same for every request, so that a server can cache them."""
     tasks, goals = ("\n".join(f"- {k}: {v}" for k, v in table.items()) for table in (TASKS, GOALS))
-    messages = [message("system", _INSTRUCTIONS.format(tasks=tasks, goals=goals))]
+    examples = []
     for request, intent in EXAMPLES:
-        shown = {k: v for k, v in Intent(**intent) if v or k in _ALWAYS}
-        messages += [message("user", request), message("assistant", shown)]
-    return messages
+        whole = {key: value for key, value in Intent(**intent) if value or key in _ALWAYS}
+        examples.append(f"{_posed(request)}\n{compact(whole if 'task' in intent else intent)}")
+    return _INSTRUCTIONS.format(tasks=tasks, goals=goals, examples="\n\n".join(examples))
 
 
 def in_context(request: str, earlier: Sequence[str]) -> str:
-    return "\n".join([*earlier, f"Request: {request}"]) if earlier else request
+    return "\n".join([*earlier, f"Now: {request}"]) if earlier else request
 
 
 def understand(client: Client, request: str) -> Intent:
     client.step()
-    messages = [*_prompt(), message("user", request)]
+    messages = [message("system", _instructions()), message("user", _posed(request))]
     return client.reply(messages, _schema(), lambda reply: Intent.parse(reply, "the reply"))

@@ -130,7 +130,7 @@ def _act(client: Client, context: Context, intent: Intent, words: str, profile: 
         context.project.ledger.append("refused", action="ask", reason=f"the request is {reason}")
         return Reply("refusal", text, reason)
     # To run something in particular is to ask for a plan, whatever was approved before.
-    if intent.goal == "start_approved_plan" and not intent.is_specific:
+    if intent.goal == "go_ahead" and not intent.is_specific:
         started = perform(context, "start_run", {"profile": profile})
         if not started["ok"]:
             return Reply("refusal", started["error"]["message"], "authority")
@@ -144,8 +144,16 @@ def _draft(context: Context, intent: Intent) -> Reply:
         "tissue": intent.tissue,
         "model": intent.program,
     }
+    # A gene is a gene, wherever the model filed it.
+    strangers = [name for name in intent.samples if name not in context.aliases.samples]
+    genes = [name for name in strangers if not _gene_fault(context, name)]
+    samples = tuple(name for name in intent.samples if name not in genes)
+    intent = intent.model_copy(update={"genes": (*intent.genes, *genes), "samples": samples})
     wish = intent.model_dump(mode="json", include={"genes", "samples", "regions", "consequences"})
     wish |= {"need": need, "max_frequency": intent.max_frequency}
+    if intent.excluded_samples:
+        wanted = intent.samples or context.aliases.samples
+        wish["samples"] = [alias for alias in wanted if alias not in intent.excluded_samples]
     # The names matter only if there is a model to use them.
     routed = perform(context, "route", need)
     if routed["ok"] and routed["result"]["outcome"] == "model":
@@ -169,14 +177,25 @@ def _draft(context: Context, intent: Intent) -> Reply:
 
 def _unknown_name(context: Context, intent: Intent) -> Reply | None:
     samples = context.aliases.samples
-    if unknown := [name for name in intent.samples if name not in samples]:
+    choices = list(samples)[:20]
+    if unknown := [
+        name for name in intent.samples + intent.excluded_samples if name not in samples
+    ]:
         text = f"The sheet has no sample {', '.join(unknown)}. Which do you mean?"
-        return Reply("question", text, choices=list(samples)[:20])
+        return Reply("question", text, choices=choices)
+    if intent.excluded_samples and set(intent.samples or samples) <= set(intent.excluded_samples):
+        return Reply("question", "That leaves no sample. Which do you mean?", choices=choices)
     for name in intent.genes:
-        try:
-            lookup.gene(context.project, name)
-        except UserError as error:
-            return Reply("question", str(error))
+        if fault := _gene_fault(context, name):
+            return Reply("question", fault)
+    return None
+
+
+def _gene_fault(context: Context, name: str) -> str | None:
+    try:
+        lookup.gene(context.project, name)
+    except UserError as error:
+        return str(error)
     return None
 
 
