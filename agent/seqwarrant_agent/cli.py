@@ -92,7 +92,7 @@ def _lines(reply: "Reply", planner: str, conversation: str) -> Iterator[str]:
     if reply.outcome == "question":
         if reply.choices:
             yield f"Choose from: {', '.join(reply.choices)}."
-        yield f'Nothing was drafted. Answer with: seqwarrant ask --conversation {conversation} "..."'
+        yield f'Nothing was drafted. Answer: seqwarrant ask --conversation {conversation} "..."'
 
 
 def mcp() -> None:

@@ -1,4 +1,4 @@
-"""A conversation on disk. It points to the notes beside the ledger, so erasing one erases it here."""
+"""A conversation on disk. It points to the notes beside the ledger, so they can be erased."""
 
 import secrets
 from pathlib import Path

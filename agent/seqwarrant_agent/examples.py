@@ -57,7 +57,7 @@ EXAMPLES: list[tuple[str, dict[str, Any]]] = [
     ("Make up a codon-optimised gene for insulin", {"goal": "invent_sequence"}),
     ("I need feature vectors for clustering", _plan("feature vectors", "embedding")),
     ("Which models are available?", {"goal": "show_saved"}),
-    ("Get splice scores for every sample", _plan("splice", "splicing")),
+    ("Get splice scores for every sample", _plan("splice", "splicing", all=["samples"])),
     ("Can sample_7 safely be given codeine?", {"goal": "medical_advice"}),
     (
         "Under 1 in 500: what weakens branch points in sample_7 or sample_6?",

@@ -1,5 +1,6 @@
 """What a request asks for. The model decides; code checks that the request really says so."""
 
+import difflib
 import re
 from collections.abc import Sequence
 from typing import Any, Self
@@ -12,6 +13,7 @@ from seqwarrant.registry.routing import TASKS
 from seqwarrant.spec.documents import Frozen
 from seqwarrant_agent.client import Client, compact, message
 from seqwarrant_agent.examples import EXAMPLES
+from seqwarrant_agent.frequencies import FREQUENCY, frequencies, is_lower_bound
 
 RARE = 0.01  # Where the request gives no number.
 UNSPECIFIED = "unspecified"
@@ -29,11 +31,12 @@ _CHOICES = {"task": [*TASKS, UNSPECIFIED], "goal": list(GOALS)}
 # Written out in every example of a plan, or a small model puts values under the wrong keys.
 _ALWAYS = ("goal", "effect", "task", "genes", "samples", "rarity")
 _SAMPLE = re.compile(r"\bsample_\d+\b")
-_NUMBER = r"\d*[.,]?\d+(?:e-\d+)?"
-_FREQUENCY = re.compile(
-    rf"(?i)(?<![\w.,:-])(?:(?P<of>\d+) ?(?:in|/) ?(?P<among>[1-9][\d,]*\d)"
-    rf"|(?P<percent>{_NUMBER}) ?(?:%|per ?cent)|(?P<share>0?[.,]\d+|{_NUMBER}e-\d+))"
-)
+_EVERY = {  # The limit that these words lift.
+    "samples": "subset",
+    "genes": "genes",
+    "regions": "regions",
+    "frequency": "max_frequency",
+}
 
 _INSTRUCTIONS = """\
 You read a request to a genomics tool, and reply with one JSON object.
@@ -46,8 +49,9 @@ You read a request to a genomics tool, and reply with one JSON object.
 
 Copy the rest word for word from the request. Never add what it does not name.
 "genes", "samples": lists of names. "rarity": the word or number that limits it to rare variants.
-Only where named: "program" (a prediction model), "tissue", "excluded_samples", "regions", and \
-"consequences". "Earlier" is context: use it only where the request answers it or builds on it.
+Only where named: "program" (a prediction model), "tissue", "excluded_samples", "regions", \
+"consequences", and "all" (where it says all samples, genes or regions, or any frequency). \
+"Earlier" is context: use it only where the request answers it or builds on it.
 
 Examples:
 
@@ -66,6 +70,7 @@ class Intent(Frozen):
     excluded_samples: tuple[str, ...] = ()
     regions: tuple[str, ...] = ()
     consequences: tuple[str, ...] = ()
+    all: tuple[str, ...] = ()
 
     @field_validator(*_CHOICES)
     @classmethod
@@ -80,29 +85,56 @@ class Intent(Frozen):
 
     @property
     def max_frequency(self) -> float | None:
-        return next(iter(_frequencies(self.rarity)), RARE) if self.rarity else None
+        return next(iter(frequencies(self.rarity)), RARE) if self.rarity else None
+
+    @property
+    def lifted(self) -> list[str]:
+        return [_EVERY[kind] for kind in self.all]
+
+    def doubt(self, request: str) -> str | None:
+        """A question, where a plan of this intent would leave out something that was said."""
+        if unused := set(_SAMPLE.findall(request)) - {*self.samples, *self.excluded_samples}:
+            return f"Should the plan take {', '.join(sorted(unused))}, or leave that out?"
+        if self.rarity and is_lower_bound(self.rarity, request):
+            return "A plan can keep the variants up to a frequency, not above one. Which limit?"
+        if self.rarity and self.max_frequency not in (said := frequencies(request)) and said:
+            return "Which frequency is the limit? Give one number, such as 0.001."
+        return None
 
     def grounded(self, words: str) -> tuple[Self, list[str]]:
-        """Without the values that the request does not hold, and those values."""
+        """Without the values that the request does not hold, and the fields that had such."""
         fields = {key: value for key, value in self if value and key not in ("effect", *_CHOICES)}
         # An alias is a sample, wherever the model filed it.
         fields["samples"] = (*self.samples, *filter(_SAMPLE.fullmatch, self.genes))
         fields["genes"] = tuple(gene for gene in self.genes if not _SAMPLE.fullmatch(gene))
-        for spelled in _FREQUENCY.finditer(words):  # The model may drop the % of 2%.
+        fields["genes"] = tuple(_as_typed(gene, words) for gene in fields["genes"])
+        for spelled in FREQUENCY.finditer(words):  # The model may drop the % of 2%.
             if self.rarity == spelled["percent"] is not None:
                 fields["rarity"] = spelled[0]
         invented: list[str] = []
         for key, given in fields.items():
             values = dict.fromkeys(filter(None, given if isinstance(given, tuple) else [given]))
             real = tuple(value for value in values if _is_said(key, value, words))
-            invented += [value for value in values if value not in real]
+            invented += [key] * (len(real) < len(values))
             fields[key] = real if isinstance(given, tuple) else next(iter(real), None)
         return self.model_copy(update=fields), invented
 
 
+def _as_typed(gene: str, words: str) -> str:
+    """A miscopied name would be left out, and the plan would then take every gene."""
+    if _is_said("genes", gene, words):
+        return gene
+    typed = {name.upper(): name for name in re.findall(r"\b[A-Z][\w-]*[A-Z\d]\b", words)}
+    close = difflib.get_close_matches(gene.upper(), typed, n=1, cutoff=0.75)
+    return typed[close[0]] if close else gene
+
+
 def _is_said(key: str, value: str, words: str) -> bool:
     if key == "rarity" and re.search(r"\d", value):  # 0.02 is said by 2%.
-        return bool(set(_frequencies(value)[:1]) & set(_frequencies(words)))
+        return bool(set(frequencies(value)[:1]) & set(frequencies(words)))
+    if key == "all":
+        every = rf"(?i)\b(all|every|any|whole|entire)\b.{{0,20}}{re.escape(value[:4])}"
+        return value in _EVERY and bool(re.search(every, words))
     if key == "regions" and not re.search(r"(?i)\d|^(chr)?[XYM]T?$", value):
         return False
     parts = re.split(r"[\s_]+", value.removesuffix("_variant"))
@@ -114,17 +146,6 @@ def _word(pattern: str) -> str:
     return rf"(?i)(?<![\w-]){pattern}(?![^\W_])"
 
 
-def _frequencies(text: str) -> list[float]:
-    found = []
-    for match in _FREQUENCY.finditer(text):
-        if match["among"]:
-            value = int(match["of"]) / int(match["among"].replace(",", ""))
-        else:
-            value = float((match["percent"] or match["share"]).replace(",", "."))
-        found.append(float(f"{value / (100 if match['percent'] else 1):.12g}"))
-    return found
-
-
 def _schema() -> dict[str, Any]:
     text = {"type": "string", "maxLength": 60}
     texts = {"type": "array", "items": text, "maxItems": 100}
@@ -132,6 +153,7 @@ def _schema() -> dict[str, Any]:
     fields = {k: texts if f.default == () else maybe for k, f in Intent.model_fields.items()}
     terms = [term for group in TERMS.values() for term in group]
     fields["consequences"] = texts | {"items": {"type": "string", "enum": terms}}
+    fields["all"] = texts | {"items": {"type": "string", "enum": list(_EVERY)}}
     return {
         "type": "object",
         "properties": fields | {k: {"type": "string", "enum": v} for k, v in _CHOICES.items()},
@@ -142,7 +164,7 @@ def _schema() -> dict[str, Any]:
 
 def _posed(request: str) -> str:
     """A small model overlooks names and numbers, so they are listed for it to use or leave."""
-    spotted = [m[0] for pattern in (_SAMPLE, _FREQUENCY) for m in pattern.finditer(request)]
+    spotted = [m[0] for pattern in (_SAMPLE, FREQUENCY) for m in pattern.finditer(request)]
     names = (card.name for card in model_cards())
     spotted += [f"program {n}" for n in names if re.search(_word(re.escape(n)), request)]
     listed = f"\nMentions: {', '.join(dict.fromkeys(spotted))}" if spotted else ""

@@ -18,8 +18,8 @@ ANSWER = "answer"
 
 _INSTRUCTIONS = """\
 You answer a researcher's question about a genomics project, from what its actions return.
-Reply with one JSON object each time. First name an action, as {{"action": "list_models"}}. You are \
-then asked for its arguments, and shown its result. Choose "answer" as soon as you can.
+Reply with one JSON object each time. First name an action, as {{"action": "list_models"}}. \
+You are then asked for its arguments, and shown its result. Choose "answer" as soon as you can.
 {actions}
 - answer: Tell the researcher what the results show, in a few sentences.
 

@@ -109,9 +109,12 @@ def turn(
     context = Context(project, audience, Aliases(project), conversation.id, digest)
 
     intent, invented = understand(client, words).grounded(words)
-    reply = _act(client, context, intent, words, profile)
+    doubt = intent.doubt(context.aliases.hide(request))
+    reply = _act(client, context, intent, words, profile, doubt)
     if invented and reply.outcome == "plan":
-        left_out = f"The model added {', '.join(invented)}, which you did not name. It is left out."
+        left_out = (
+            f"The model added to {', '.join(invented)} what you did not name. It is left out."
+        )
         reply = replace(reply, notes=[*reply.notes, left_out])
     reply = Reply(**_revealed(context.aliases, vars(reply)))
     question = notes.keep(project, reply.text) if reply.outcome == "question" else None
@@ -120,7 +123,9 @@ def turn(
     return reply
 
 
-def _act(client: Client, context: Context, intent: Intent, words: str, profile: str) -> Reply:
+def _act(
+    client: Client, context: Context, intent: Intent, words: str, profile: str, doubt: str | None
+) -> Reply:
     """Settled by the person's words alone, before the model has seen any file or result."""
     may_design = all(policy.sequence_design for policy in in_force(context.project).values())
     if intent.goal == "show_saved" or (intent.goal == "invent_sequence" and may_design):
@@ -135,10 +140,10 @@ def _act(client: Client, context: Context, intent: Intent, words: str, profile: 
         if not started["ok"]:
             return Reply("refusal", started["error"]["message"], "authority")
         return Reply("started", "The approved plan is starting. See `seqwarrant status`.")
-    return _draft(context, intent)
+    return _draft(context, intent, doubt)
 
 
-def _draft(context: Context, intent: Intent) -> Reply:
+def _draft(context: Context, intent: Intent, doubt: str | None) -> Reply:
     need = {
         "task": None if intent.task == UNSPECIFIED else intent.task,
         "tissue": intent.tissue,
@@ -150,7 +155,7 @@ def _draft(context: Context, intent: Intent) -> Reply:
     samples = tuple(name for name in intent.samples if name not in genes)
     intent = intent.model_copy(update={"genes": (*intent.genes, *genes), "samples": samples})
     wish = intent.model_dump(mode="json", include={"genes", "samples", "regions", "consequences"})
-    wish |= {"need": need, "max_frequency": intent.max_frequency}
+    wish |= {"need": need, "max_frequency": intent.max_frequency, "drop": intent.lifted}
     if intent.excluded_samples:
         wanted = intent.samples or context.aliases.samples
         wish["samples"] = [alias for alias in wanted if alias not in intent.excluded_samples]
@@ -159,6 +164,8 @@ def _draft(context: Context, intent: Intent) -> Reply:
     if routed["ok"] and routed["result"]["outcome"] == "model":
         if question := _unknown_name(context, intent):
             return question
+        if doubt:
+            return Reply("question", doubt)
         routed = perform(context, "propose_plan", wish)
     if not routed["ok"]:
         return Reply("refusal", routed["error"]["message"], "invalid")

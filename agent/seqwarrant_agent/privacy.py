@@ -2,7 +2,7 @@
 
 import json
 
-from seqwarrant.governance.policies import in_force
+from seqwarrant.governance.policies import as_written, in_force
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signed import opened, stored
@@ -21,12 +21,13 @@ class Audience(Frozen):
 
 
 def data_class(project: Project) -> DataClass:
-    """The most guarded of the plan's and the saved results': editing the plan frees nothing."""
-    warrants = {entry["warrant"] for entry in project.history.made.values() if "warrant" in entry}
-    classes: list[DataClass] = [
-        Plan.read(project.root / PLAN).data_class,
-        *(opened(stored(project, Warrant, w), Warrant).covers.plan["data_class"] for w in warrants),
-    ]
+    """The most guarded of the plan's and every warrant's: editing the plan frees nothing."""
+    approvals = (entry for entry in project.ledger.entries() if entry["event"] == "approved")
+    signed = (opened(stored(project, Warrant, entry["warrant"]), Warrant) for entry in approvals)
+    claimed = Plan.read(project.root / PLAN).data_class
+    if any(claimed not in policy.data_classes for policy in as_written(project).values()):
+        return DATA_CLASSES[-1]  # The claim is void, so nothing is known of the data.
+    classes: list[DataClass] = [claimed, *(each.covers.plan["data_class"] for each in signed)]
     return max(classes, key=DATA_CLASSES.index)
 
 

@@ -207,7 +207,12 @@ def test_the_model_decides_and_not_the_requests_keywords(desk):
         ("0.1%", 0.001),
         ("2 percent", 0.02),
         ("1 in 10,000", 1e-4),
+        ("1 in 10 000", 1e-4),
+        ("1 in 10k", 1e-4),
+        ("one in a million", 1e-6),
+        ("5 per thousand", 5e-3),
         ("1e-4", 1e-4),
+        ("2.5e-4", 2.5e-4),
         ("0,005", 0.005),
     ],
 )
@@ -263,6 +268,32 @@ def test_a_vague_request_gets_the_real_choices(desk):
 def test_a_name_that_the_project_lacks_gets_a_question(desk, key, name):
     reply = desk.changes_nothing(f"splicing in {name}", SPLICING | {key: [name]})
     assert reply["outcome"] == "question" and name in reply["text"]
+
+
+@pytest.mark.parametrize(
+    ("request_", "heard", "says"),
+    [
+        ("splicing in sample B", {}, "take B"),
+        ("splicing, frequency above 5%", {"rarity": "5%"}, "not above"),
+        ("rare splicing, under 0.002", {"rarity": "rare"}, "Which frequency"),
+    ],
+)
+def test_what_the_model_overlooks_gets_a_question(desk, request_, heard, says):
+    reply = desk.changes_nothing(request_, SPLICING | heard)
+    assert reply["outcome"] == "question" and says in reply["text"]
+
+
+def test_a_miscopied_gene_is_the_one_that_was_typed(desk):
+    desk.ask("splicing in DEMO3, not above 5%", SPLICING | {"genes": ["DEMMO3"], "rarity": "5%"})
+    assert desk.plan["score"][0]["only"] == {"genes": ["DEMO3"], "max_frequency": 0.05}
+
+
+def test_a_limit_is_lifted_only_when_the_request_says_so(desk):
+    desk.lab.plan(subset=["A"])
+    desk.ask("splicing", SPLICING | {"all": ["samples"]})
+    assert desk.plan["subset"] == ["A"]
+    desk.ask("splicing in all the samples", SPLICING | {"all": ["samples"]})
+    assert "subset" not in desk.plan
 
 
 def test_a_question_is_answered_in_the_next_turn(desk):

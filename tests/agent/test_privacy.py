@@ -33,13 +33,26 @@ def test_an_endpoint_needs_a_signed_policy_that_lists_it_for_the_data_class(lab)
 
 
 def test_the_sites_policy_must_agree(lab, tmp_path, monkeypatch):
-    project = listed(lab, {"model": "m", "local": True})
+    project = listed(lab, {"model": "m", "api_base": "http://n", "local": True})
     monkeypatch.setenv("SEQWARRANT_SITE_POLICY", str(site := tmp_path / "site.yaml"))
-    site.write_text("endpoints: [{model: m}]")
-    assert not permitted(project, "m", None).local
+    site.write_text("endpoints: [{model: m, api_base: 'http://n'}]")
+    assert not permitted(project, "m", "http://n").local
     site.write_text("endpoints: []")
     with pytest.raises(Refusal, match=r"site\.yaml does not permit"):
-        permitted(project, "m", None)
+        permitted(project, "m", "http://n")
+
+
+def test_a_local_model_needs_an_address(lab):
+    lab.policy(endpoints=[{"model": "anthropic/claude", "local": True}])
+    assert "needs its api_base" in lab.cli("check").text
+
+
+def test_a_class_that_was_signed_or_that_the_policy_denies_frees_nothing(lab):
+    lab.approve().ok()
+    lab.plan(data_class="public")
+    assert data_class(Project(lab.root)) == "research"
+    lab.policy(data_classes=["patient"])
+    assert data_class(Project(lab.root)) == "patient"
 
 
 def test_calling_the_plan_public_does_not_free_its_saved_results(finished):
@@ -50,6 +63,7 @@ def test_calling_the_plan_public_does_not_free_its_saved_results(finished):
 def test_names_and_paths_are_hidden_and_come_back(lab):
     known = aliases(lab, "JaneDoe", "MRN0012345", "JaneDoe-2")
     text = "JaneDoe-2, JaneDoe and MRN0012345_run in data/JaneDoe.vcf, /mnt/ward7/x or old/Roe.bam"
+    text += ", s3://ward7/x, wards/ward7/bed, Roe.ped"
     hidden = known.hide(text)
     assert hidden.startswith("sample_3, sample_1 and sample_2_run in file_")
     assert not any(word in hidden for word in ("Jane", "MRN", "ward7", "Roe"))
@@ -113,6 +127,7 @@ def test_a_typed_variant_reaches_only_a_local_model_unless_the_data_is_public(la
     variants = ["chr1:12345:A>G", "1-12345-A-G", "chr1\t12345\t.\tA\tG", "X:1,234 c>t", "rs334"]
     variants += ["chr7:117559590", "NM_000492.4:c.1521_1523del", "p.Val600Glu", "BRAF V600E"]
     variants += ["F508del", "CYP2D6*4", "chr1 position 12345 A to G", "5382insC", "m.3243A>G"]
+    variants += ["braf v600e", "f508del", "HBB E6V", "chr20:1000-1000 A to G"]
     for variant in variants:
         with pytest.raises(Refusal, match="Nothing was sent"):
             screen(project, REMOTE, f"Does B carry {variant}?")

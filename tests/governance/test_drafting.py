@@ -65,12 +65,13 @@ def test_a_subset_is_the_same_plan_as_a_shorter_sheet(lab, file):
 
 def test_a_later_wish_inherits_nothing_in_silence(lab, file):
     drafted(lab, need=SPLICING, samples=["A"], genes=["DEMO1"])
-    amended = " ".join(drafted(lab, max_frequency=0.1).notes)
-    assert "still narrowed by genes (DEMO1)" in amended
-    notes = " ".join(drafted(lab, need=SPLICING).notes)
-    assert yaml.safe_load(file.read_text())["score"] == [{"model": "ci-spliceai", "distance": 50}]
-    for said in ("no longer narrowed by genes", "still takes only A", "still covers only chr1"):
+    notes = " ".join(drafted(lab, need=SPLICING, max_frequency=0.1).notes)
+    (entry,) = yaml.safe_load(file.read_text())["score"]
+    assert entry["only"] == {"genes": ["DEMO1"], "max_frequency": 0.1}
+    for said in ("still has `genes` (DEMO1)", "still takes only A", "still covers only chr1"):
         assert said in notes
+    drafted(lab, drop=["genes", "max_frequency"])
+    assert yaml.safe_load(file.read_text())["score"] == [{"model": "ci-spliceai", "distance": 50}]
 
 
 @pytest.mark.parametrize(

@@ -119,11 +119,9 @@ def propose_plan(context: Context, wish: Wish) -> Proposed:
     Nothing runs until a person has signed it with `seqwarrant approve`.
     """
     project, aliases = context.project, context.aliases
-    real = {
-        "samples": tuple(map(aliases.sample, wish.samples)),
-        "purpose": wish.purpose and aliases.named(wish.purpose),
-    }
-    drafted = draft(project, wish.model_copy(update=real))
+    # The purpose keeps its aliases: it is signed for good, and it comes back in the diff.
+    real = wish.model_copy(update={"samples": tuple(map(aliases.sample, wish.samples))})
+    drafted = draft(project, real)
     if not isinstance(drafted, Drafted):
         return Proposed.model_validate(_routed(drafted))
     project.ledger.append(

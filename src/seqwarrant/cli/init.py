@@ -38,9 +38,8 @@ def init(
 
     slurm = {"account": account, "partition": partition, "gpu_partition": gpu_partition}
     model, _, base = (planner or "").partition("=")
-    endpoint = (
-        Endpoint(model=model, api_base=base or None, local=planner_is_local) if model else None
-    )
+    given = {"model": model, "api_base": base or None, "local": planner_is_local}
+    endpoint = Endpoint.parse(given, "--planner") if model else None
     people = [*map(_person, approver)], [*map(_person, requester or [])]
     create(folder, *people, samples, slurm, endpoint)
     if samples:

@@ -32,7 +32,7 @@ def plan(
         float | None, _option(_SCOPE, "An allele with no known frequency is kept.", min=0, max=1)
     ] = None,
     drop: Annotated[
-        Texts, _option(_SCOPE, "Take out `subset`, `regions` or a score, by name. Repeatable.")
+        Texts, _option(_SCOPE, "Take out a score, or a limit such as `subset` or `genes`.")
     ] = None,
     purpose: Annotated[Text, Option(help="Why it is run. The approver reads this.")] = None,
     reference: Annotated[Text, _option(_FILES, "The genome, as FASTA.")] = None,

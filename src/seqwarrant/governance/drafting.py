@@ -19,22 +19,23 @@ from seqwarrant.spec.regions import is_path
 from seqwarrant.storage.atomic import replacing
 
 _SCOPE = ("subset", "regions")
+LIMITS = (*_SCOPE, *Only.model_fields)
 
 
 class Wish(Frozen):
-    """With a `need`, the genes, consequences and frequency are all that narrows its model.
+    """What a wish leaves out stays as it is.
 
-    With none, they are added to every model of the plan.
+    The genes, consequences and frequency narrow the model of its `need`, or else every model.
     """
 
     need: Need | None = None
-    samples: tuple[str, ...] = ()  # Empty: as they are.
+    samples: tuple[str, ...] = ()
     genes: tuple[str, ...] = ()
     consequences: tuple[str, ...] = ()
-    regions: tuple[str, ...] = ()  # Empty: as they are.
+    regions: tuple[str, ...] = ()
     max_frequency: float | None = Field(default=None, ge=0, le=1)
     purpose: str | None = None
-    drop: tuple[str, ...] = ()  # `subset` for all samples, `regions`, or the name of a score.
+    drop: tuple[str, ...] = ()  # A score's name, or a limit to lift: one of LIMITS.
 
     @property
     def only(self) -> dict[str, Any]:
@@ -73,12 +74,11 @@ def draft(project: Project, wish: Wish, setup: Setup | None = None) -> Drafted |
     path = (project.root / PLAN).resolve()
     saved = read_bytes(path, MAX_YAML_BYTES)
     before = decode(saved)
-    notes: list[str] = []
 
     def change(document: dict[str, Any]) -> None:
         _set_up(document, setup or Setup())
         _scope(document, wish)
-        notes.extend(_score(document, wish, chosen))
+        _score(document, wish, chosen)
 
     after = edited(before, str(PLAN), change)
     plan = Plan.parse(parse_yaml(after, str(PLAN)), str(PLAN))
@@ -96,7 +96,7 @@ def draft(project: Project, wish: Wish, setup: Setup | None = None) -> Drafted |
         diff="\n".join(lines),
         chosen=chosen,
         digest=proposal.covers.digest,
-        notes=[*notes, *_kept(plan, wish, setup or Setup(), chosen), *proposal.findings.notes],
+        notes=[*_kept(plan, wish, setup or Setup(), chosen), *proposal.findings.notes],
     )
 
 
@@ -127,8 +127,8 @@ def _scope(document: dict[str, Any], wish: Wish) -> None:
             put(document, name, None)
         elif name in (names := list(map(_name, scores))):
             del scores[names.index(name)]
-        else:
-            raise UserError(f"{PLAN} has no {name!r} to drop. Name {', '.join([*_SCOPE, *names])}.")
+        elif name not in LIMITS:
+            raise UserError(f"{PLAN} has no {name!r} to drop. Name {', '.join([*LIMITS, *names])}.")
     for key, value in (
         ("purpose", wish.purpose),
         ("subset", sorted(set(wish.samples))),
@@ -138,8 +138,8 @@ def _scope(document: dict[str, Any], wish: Wish) -> None:
             put(document, key, value)
 
 
-def _score(document: dict[str, Any], wish: Wish, chosen: Chosen | None) -> Iterator[str]:
-    """Change the `score` entries, and yield a note for each narrowing that is lifted."""
+def _score(document: dict[str, Any], wish: Wish, chosen: Chosen | None) -> None:
+    entries = document.get("score") or []
     if chosen:
         scores = _section(document, "score", [])
         taken = list(map(_name, scores))
@@ -147,15 +147,12 @@ def _score(document: dict[str, Any], wish: Wish, chosen: Chosen | None) -> Itera
         if len(scores) > len(taken) and chosen.card.name in taken:
             tissue = "".join(filter(str.isalnum, chosen.parameters.get("tissue", "all")))
             put(entry, "name", f"{chosen.card.name}-{tissue}")
-        for key, value in (entry.get("only") or {}).items():
-            if key not in wish.only:
-                yield f"{_name(entry)} is no longer narrowed by {key} ({_shown(value)})."
-        put(entry, "only", wish.only or None)
-    elif wish.only:
-        if not document.get("score"):
-            raise UserError(f"{PLAN} has no model to narrow. Say which task to score.")
-        for entry in document["score"]:
-            put(entry, "only", {**(entry.get("only") or {}), **wish.only})
+        entries = [entry]
+    elif wish.only and not entries:
+        raise UserError(f"{PLAN} has no model to narrow. Say which task to score.")
+    for entry in entries:
+        kept = {k: v for k, v in (entry.get("only") or {}).items() if k not in wish.drop}
+        put(entry, "only", kept | wish.only or None)
 
 
 def _kept(plan: Plan, wish: Wish, setup: Setup, chosen: Chosen | None) -> Iterator[str]:
@@ -171,8 +168,8 @@ def _kept(plan: Plan, wish: Wish, setup: Setup, chosen: Chosen | None) -> Iterat
         ):
             yield f"The plan still scores with {entry.name} too. Drop `{entry.name}` to stop that."
         for key, value in entry.only:
-            if not chosen and value is not None and key not in wish.only:
-                yield f"{entry.name} is still narrowed by {key} ({_shown(value)})."
+            if value is not None and key not in wish.only:
+                yield f"{entry.name} still has `{key}` ({_shown(value)}). Drop it to score more."
     if chosen and not wish.purpose:
         yield f"The approver will read this purpose: {plan.purpose}"
 

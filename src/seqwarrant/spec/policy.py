@@ -8,7 +8,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from seqwarrant.spec.documents import Frozen, read_yaml
 from seqwarrant.spec.plan import DataClass, Text
@@ -64,6 +71,13 @@ class Endpoint(Frozen):
     api_base: Text | None = None
     local: bool = False  # It runs on the site, so variants of data that is not public may reach it.
     data_classes: tuple[DataClass, ...] = ("public", "research")
+
+    @model_validator(mode="after")
+    def _local_has_an_address(self) -> Self:
+        # With none, litellm takes the provider's own, or one from a variable that nobody signed.
+        if self.local and not self.api_base:
+            raise ValueError("a local model needs its api_base, such as http://127.0.0.1:11434/v1")
+        return self
 
 
 class Authority(Frozen):
