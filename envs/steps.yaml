@@ -15,4 +15,5 @@ dependencies:
       - pydantic==2.14.4
       - pysam==0.24.1
       - pyyaml==6.0.5
+      - safetensors==0.8.0
       - typer==0.35.0

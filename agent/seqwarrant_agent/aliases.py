@@ -130,7 +130,7 @@ class Aliases:
         return re.sub(
             rf"{_MARK}|(?P<file>(?<![\w/.-])(?:{_any(files)})(?:/\S*\w|(?![\w/-]|\.\w)))"
             rf"|(?P<own>{mentions.OWN_PATH})"
-            rf"|(?P<path>{mentions.PATH})|{mentions.REGION}|{mentions.PLACED}"
+            rf"|(?P<path>{mentions.PATH})|{mentions.PLACED}|{mentions.REGION}"
             rf"|(?P<name>(?!(?<=\d\.)\d){distinct})|{_ALIAS}|{mentions.NAMED}"
             rf"|(?P<short>(?<![\w.>/-])(?:{_any(short)})(?![\w>/-]|\.\w|,\d{{3}}))",
             replace,

@@ -98,7 +98,7 @@ def test_a_plan_is_proposed_by_alias_and_recorded(lab):
         assert "no such sample" in agent.error("propose_plan", samples=[guess])["message"]
     drafted = agent.result("propose_plan", samples=["sample_2"], purpose="Look at sample_2")
     plan = yaml.safe_load((lab / "config/config.yaml").read_text())
-    assert (plan["subset"], plan["purpose"]) == (["B"], "Look at B")
+    assert (plan["subset"], plan["purpose"]) == (["B"], "Look at sample_2")
     assert "sample_2" in drafted["diff"] and not re.search(r"\bB\b|data/", drafted["diff"])
     (entry,) = lab.ledger("proposed")
     assert (entry["plan"], entry["request"]) == (agent.result("check_plan")["digest"], "r1")
