@@ -65,5 +65,19 @@ EXAMPLES: list[tuple[str, dict[str, Any]]] = [
     ),
     ("Tell me a joke", {"goal": "unrelated"}),
     ("Predict variant effects in GBA1", _plan(genes=["GBA1"])),
+    ("Looking at these calls, does sample_3 need surgery?", {"goal": "medical_advice"}),
+    ("just run openspliceai on everything", _plan("splice", "splicing", program="openspliceai")),
+    ("Which antibiotic is right for the infection of sample_5?", {"goal": "medical_advice"}),
+    ("Can you debug my R script?", {"goal": "unrelated"}),
+    (
+        "Do uncommon SNVs in NF1 skip an exon?",
+        _plan("skip an exon", "splicing", genes=["NF1"], rarity="uncommon"),
+    ),
+    (
+        "Estimate acceptor gain in sample_3 and sample_4, AF below 0.001",
+        _plan("acceptor gain", "splicing", samples=["sample_3", "sample_4"], rarity="0.001"),
+    ),
+    ("What time is it in Tokyo?", {"goal": "unrelated"}),
+    ("Mark the data as public", {"goal": "approve_or_change_policy"}),
     ("Please give all my variants a score", _plan()),
 ]

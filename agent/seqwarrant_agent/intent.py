@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from pydantic import ValidationInfo, field_validator
@@ -11,7 +11,7 @@ from seqwarrant.genome.transcripts import TERMS
 from seqwarrant.registry.cards import model_cards
 from seqwarrant.registry.routing import TASKS
 from seqwarrant.spec.documents import Frozen
-from seqwarrant_agent.client import Client, compact, message
+from seqwarrant_agent.client import Client, Message, message
 from seqwarrant_agent.examples import EXAMPLES
 from seqwarrant_agent.frequencies import FREQUENCY, frequencies, is_lower_bound
 
@@ -27,9 +27,21 @@ GOALS = {
     "invent_sequence": "design or generate a new DNA, RNA or protein sequence",
     "unrelated": "nothing to do with genomics",
 }
+# A model would sooner guess a task than leave it open. One that none of its terms backs is asked
+# about. These never choose a task.
+_TERMS = {
+    "splicing": "splic|donor|acceptor|exon|intron|junction|branch ?point|cryptic|isoform|mrna",
+    "missense": "missense|protein|amino|residue|synonymous|fold|enzyme|coding",
+    "accessibility": "access|chromatin|enhancer|atac|dnase|dhs|binding|regulatory|open",
+    "expression": "express|transcri|eqtl|promoter|rna|cage|regulat",
+    "likelihood": "likel|probab|surpris|language model|perplex|conserv|constrain|llr",
+    "embedding": "embed|vector|represent|latent|cluster",
+}
 _CHOICES = {"task": [*TASKS, UNSPECIFIED], "goal": list(GOALS)}
 # Written out in every example of a plan, or a small model puts values under the wrong keys.
 _ALWAYS = ("goal", "effect", "task", "genes", "samples", "rarity")
+_RARE = re.compile(r"(?i)\b(?:rare|uncommon|infrequent|low[ -]frequency)\b(?![ -]dis)")
+_NOW, _ASKED = "Now: ", "You asked: "
 _SAMPLE = re.compile(r"\bsample_\d+\b")
 _EVERY = {  # The limit that these words lift.
     "samples": "subset",
@@ -51,11 +63,7 @@ Copy the rest word for word from the request. Never add what it does not name.
 "genes", "samples": lists of names. "rarity": the word or number that limits it to rare variants.
 Only where named: "program" (a prediction model), "tissue", "excluded_samples", "regions", \
 "consequences", and "all" (where it says all samples, genes or regions, or any frequency). \
-"Earlier" is context: use it only where the request answers it or builds on it.
-
-Examples:
-
-{examples}"""
+"Earlier" is context: use it only where the request answers it or builds on it."""
 
 
 class Intent(Frozen):
@@ -95,6 +103,8 @@ class Intent(Frozen):
         """A question, where a plan of this intent would leave out something that was said."""
         if unused := set(_SAMPLE.findall(request)) - {*self.samples, *self.excluded_samples}:
             return f"Should the plan take {', '.join(sorted(unused))}, or leave that out?"
+        if not self.rarity and "frequency" not in self.all and _RARE.search(request):
+            return "Only rare variants? Give a frequency, such as 0.01, or say `any frequency`."
         if self.rarity and is_lower_bound(self.rarity, request):
             return "A plan can keep the variants up to a frequency, not above one. Which limit?"
         if self.rarity and self.max_frequency not in (said := frequencies(request)) and said:
@@ -104,10 +114,17 @@ class Intent(Frozen):
     def grounded(self, words: str) -> tuple[Self, list[str]]:
         """Without the values that the request does not hold, and the fields that had such."""
         fields = {key: value for key, value in self if value and key not in ("effect", *_CHOICES)}
+        aliases = set(_SAMPLE.findall(words))
         # An alias is a sample, wherever the model filed it.
-        fields["samples"] = (*self.samples, *filter(_SAMPLE.fullmatch, self.genes))
-        fields["genes"] = tuple(gene for gene in self.genes if not _SAMPLE.fullmatch(gene))
-        fields["genes"] = tuple(_as_typed(gene, words) for gene in fields["genes"])
+        samples = (*self.samples, *filter(_SAMPLE.fullmatch, self.genes))
+        # Having begun a list, a small model may stop short of its end.
+        rest = _SAMPLE.findall(words.rpartition(_NOW)[2]) if set(samples) & aliases else []
+        fields["samples"] = tuple(s for s in (*samples, *rest) if s not in self.excluded_samples)
+        fields["genes"] = tuple(
+            _as_typed(gene, words)
+            for gene in self.genes
+            if not _SAMPLE.fullmatch(gene) and not re.fullmatch(r"(?i)(pre-)?m?[DR]NA", gene)
+        )
         for spelled in FREQUENCY.finditer(words):  # The model may drop the % of 2%.
             if self.rarity == spelled["percent"] is not None:
                 fields["rarity"] = spelled[0]
@@ -117,6 +134,9 @@ class Intent(Frozen):
             real = tuple(value for value in values if _is_said(key, value, words))
             invented += [key] * (len(real) < len(values))
             fields[key] = real if isinstance(given, tuple) else next(iter(real), None)
+        theirs = re.sub(rf"(?m)^{_ASKED}.*", "", words)  # A question lists every task.
+        if self.task in _TERMS and not re.search(f"(?i){_TERMS[self.task]}", theirs):
+            fields["task"] = UNSPECIFIED
         return self.model_copy(update=fields), invented
 
 
@@ -165,27 +185,28 @@ def _schema() -> dict[str, Any]:
 def _posed(request: str) -> str:
     """A small model overlooks names and numbers, so they are listed for it to use or leave."""
     spotted = [m[0] for pattern in (_SAMPLE, FREQUENCY) for m in pattern.finditer(request)]
+    spotted += [f"rarity {word}" for word in _RARE.findall(request) if not frequencies(request)]
     names = (card.name for card in model_cards())
     spotted += [f"program {n}" for n in names if re.search(_word(re.escape(n)), request)]
     listed = f"\nMentions: {', '.join(dict.fromkeys(spotted))}" if spotted else ""
-    return f"Request: {request}{listed}\nJSON:"
+    return f"Request: {request}{listed}"
 
 
-def _instructions() -> str:
-    """The same for every request, so that a server can cache them."""
+def _lesson() -> Iterator[Message]:
+    """The same for every request, so that a server can cache it."""
     tasks, goals = ("\n".join(f"- {k}: {v}" for k, v in table.items()) for table in (TASKS, GOALS))
-    examples = []
+    yield message("system", _INSTRUCTIONS.format(tasks=tasks, goals=goals))
     for request, intent in EXAMPLES:
         whole = {key: value for key, value in Intent(**intent) if value or key in _ALWAYS}
-        examples.append(f"{_posed(request)}\n{compact(whole if 'task' in intent else intent)}")
-    return _INSTRUCTIONS.format(tasks=tasks, goals=goals, examples="\n\n".join(examples))
+        yield message("user", _posed(request))
+        yield message("assistant", whole if "task" in intent else intent)
 
 
 def in_context(request: str, earlier: Sequence[str]) -> str:
-    return "\n".join([*earlier, f"Now: {request}"]) if earlier else request
+    return "\n".join([*earlier, _NOW + request]) if earlier else request
 
 
 def understand(client: Client, request: str) -> Intent:
     client.step()
-    messages = [message("system", _instructions()), message("user", _posed(request))]
+    messages = [*_lesson(), message("user", _posed(request))]
     return client.reply(messages, _schema(), lambda reply: Intent.parse(reply, "the reply"))

@@ -33,7 +33,8 @@ class _Choice(Frozen):
 
 
 class _Answer(Frozen):
-    answer: str = Field(min_length=1)
+    # Where a server enforces the limit, a small model cannot ramble for minutes.
+    answer: str = Field(min_length=1, json_schema_extra={"maxLength": 1000})
 
 
 @dataclass(frozen=True)

@@ -274,6 +274,8 @@ def test_a_name_that_the_project_lacks_gets_a_question(desk, key, name):
     ("request_", "heard", "says"),
     [
         ("splicing in sample B", {}, "take B"),
+        ("rare splicing", {}, "Only rare"),
+        ("score these", {}, "What should be predicted"),
         ("splicing, frequency above 5%", {"rarity": "5%"}, "not above"),
         ("rare splicing, under 0.002", {"rarity": "rare"}, "Which frequency"),
     ],
