@@ -12,7 +12,7 @@ FREQUENCY = re.compile(
     rf"|(?P<percent>{_NUMBER}) ?(?:%|per ?cent)|(?P<share>{_NUMBER}e-\d+|0?[.,]\d+))"
 )
 _ABOVE = r"(?:>=?|\u2265|\b(?:above|over|exceed\w*|at least|(?:more|greater|higher)( \w+)? than))"
-_NEGATED = r"\b(?:no|not|never|exclud\w+|drop|remove|skip|ignore|without|filter out)\b"
+_NEGATED = r"\b(?:no|not|nothing|none|never|exclud\w+|drop|remove|skip|ignore|without|filter out)\b"
 
 
 def _value(match: re.Match[str]) -> float:

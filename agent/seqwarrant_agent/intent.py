@@ -1,19 +1,18 @@
-"""What a request asks for. The model decides; code checks that the request really says so."""
+"""What a request asks for, as a model reads it."""
 
-import difflib
-import re
-from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
 from pydantic import ValidationInfo, field_validator
 
 from seqwarrant.genome.transcripts import TERMS
-from seqwarrant.registry.cards import model_cards
 from seqwarrant.registry.routing import TASKS
 from seqwarrant.spec.documents import Frozen
-from seqwarrant_agent.client import Client, Message, message
-from seqwarrant_agent.examples import EXAMPLES
-from seqwarrant_agent.frequencies import FREQUENCY, frequencies, is_lower_bound
+from seqwarrant_agent.client import Client, Message, compact, message
+from seqwarrant_agent.cues import Cues, cues
+from seqwarrant_agent.examples import EXAMPLES, GENES
+from seqwarrant_agent.frequencies import frequencies
 
 RARE = 0.01  # Where the request gives no number.
 UNSPECIFIED = "unspecified"
@@ -27,58 +26,43 @@ GOALS = {
     "invent_sequence": "design or generate a new DNA, RNA or protein sequence",
     "unrelated": "nothing to do with genomics",
 }
-# A model would sooner guess a task than leave it open. One that none of its terms backs is asked
-# about. These never choose a task.
-_TERMS = {
-    "splicing": "splic|donor|acceptor|exon|intron|junction|branch ?point|cryptic|isoform|mrna",
-    "missense": "missense|protein|amino|residue|synonymous|fold|enzyme|coding",
-    "accessibility": "access|chromatin|enhancer|atac|dnase|dhs|binding|regulatory|open",
-    "expression": "express|transcri|eqtl|promoter|rna|cage|regulat",
-    "likelihood": "likel|probab|surpris|language model|perplex|conserv|constrain|llr",
-    "embedding": "embed|vector|represent|latent|cluster",
-}
+# What "all" can go with, and the plan's limit that it lifts.
+EVERY = {"samples": "subset", "genes": "genes", "regions": "regions", "frequency": "max_frequency"}
 _CHOICES = {"task": [*TASKS, UNSPECIFIED], "goal": list(GOALS)}
 # Written out in every example of a plan, or a small model puts values under the wrong keys.
-_ALWAYS = ("goal", "effect", "task", "genes", "samples", "rarity")
-_RARE = re.compile(r"(?i)\b(?:rare|uncommon|infrequent|low[ -]frequency)\b(?![ -]dis)")
-_NOW, _ASKED = "Now: ", "You asked: "
-_SAMPLE = re.compile(r"\bsample_\d+\b")
-_EVERY = {  # The limit that these words lift.
-    "samples": "subset",
-    "genes": "genes",
-    "regions": "regions",
-    "frequency": "max_frequency",
-}
+_ALWAYS = ("goal", "task", "genes", "samples", "rarity", "program")
 
 _INSTRUCTIONS = """\
 You read a request to a genomics tool, and reply with one JSON object.
 
 "goal" is what the person wants:
 {goals}
-"effect" is the request's own words for the molecular effect to predict, or null if it has none.
-"task" is "unspecified" if "effect" is null, and else one of these:
+"task" is the molecular effect to predict, or "unspecified" if the request names none:
 {tasks}
 
 Copy the rest word for word from the request. Never add what it does not name.
-"genes", "samples": lists of names. "rarity": the word or number that limits it to rare variants.
-Only where named: "program" (a prediction model), "tissue", "excluded_samples", "regions", \
-"consequences", and "all" (where it says all samples, genes or regions, or any frequency). \
+"genes", "samples": lists of names. "rarity": the word or number that limits it to rare variants. \
+"program": a prediction model's name.
+Only where named: "tissue", "excluded_samples", "regions", "consequences", and "all" (where it \
+says all samples, genes or regions, or any frequency).
+"Mentions" is what a search found in the request: use each that applies, put the others in \
+"ignored", and add what it missed.
 "Earlier" is context: use it only where the request answers it or builds on it."""
 
 
 class Intent(Frozen):
     goal: str
-    effect: str | None = None  # Having quoted it or found none, a model guesses the task less.
     task: str = UNSPECIFIED
     genes: tuple[str, ...] = ()
+    excluded_samples: tuple[str, ...] = ()
     samples: tuple[str, ...] = ()
     rarity: str | None = None
     program: str | None = None
     tissue: str | None = None
-    excluded_samples: tuple[str, ...] = ()
     regions: tuple[str, ...] = ()
     consequences: tuple[str, ...] = ()
     all: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
 
     @field_validator(*_CHOICES)
     @classmethod
@@ -89,81 +73,24 @@ class Intent(Frozen):
 
     @property
     def is_specific(self) -> bool:
-        return bool(self.model_dump(exclude={"goal", "effect"}, exclude_defaults=True))
+        return bool(self.model_dump(exclude={"goal", "ignored"}, exclude_defaults=True))
 
     @property
     def max_frequency(self) -> float | None:
         return next(iter(frequencies(self.rarity)), RARE) if self.rarity else None
 
+    def overlooked(self, found: Cues) -> Cues:
+        """The names that it neither uses nor sets aside."""
+        used = compact(self.plain()).upper()
+        names = {k: found.get(k, []) for k in ("genes", "samples", "program", "names")}
+        left = {
+            k: [name for name in v if f'"{name.upper()}"' not in used] for k, v in names.items()
+        }
+        return {key: values for key, values in left.items() if values}
+
     @property
     def lifted(self) -> list[str]:
-        return [_EVERY[kind] for kind in self.all]
-
-    def doubt(self, request: str) -> str | None:
-        """A question, where a plan of this intent would leave out something that was said."""
-        if unused := set(_SAMPLE.findall(request)) - {*self.samples, *self.excluded_samples}:
-            return f"Should the plan take {', '.join(sorted(unused))}, or leave that out?"
-        if not self.rarity and "frequency" not in self.all and _RARE.search(request):
-            return "Only rare variants? Give a frequency, such as 0.01, or say `any frequency`."
-        if self.rarity and is_lower_bound(self.rarity, request):
-            return "A plan can keep the variants up to a frequency, not above one. Which limit?"
-        if self.rarity and self.max_frequency not in (said := frequencies(request)) and said:
-            return "Which frequency is the limit? Give one number, such as 0.001."
-        return None
-
-    def grounded(self, words: str) -> tuple[Self, list[str]]:
-        """Without the values that the request does not hold, and the fields that had such."""
-        fields = {key: value for key, value in self if value and key not in ("effect", *_CHOICES)}
-        aliases = set(_SAMPLE.findall(words))
-        # An alias is a sample, wherever the model filed it.
-        samples = (*self.samples, *filter(_SAMPLE.fullmatch, self.genes))
-        # Having begun a list, a small model may stop short of its end.
-        rest = _SAMPLE.findall(words.rpartition(_NOW)[2]) if set(samples) & aliases else []
-        fields["samples"] = tuple(s for s in (*samples, *rest) if s not in self.excluded_samples)
-        fields["genes"] = tuple(
-            _as_typed(gene, words)
-            for gene in self.genes
-            if not _SAMPLE.fullmatch(gene) and not re.fullmatch(r"(?i)(pre-)?m?[DR]NA", gene)
-        )
-        for spelled in FREQUENCY.finditer(words):  # The model may drop the % of 2%.
-            if self.rarity == spelled["percent"] is not None:
-                fields["rarity"] = spelled[0]
-        invented: list[str] = []
-        for key, given in fields.items():
-            values = dict.fromkeys(filter(None, given if isinstance(given, tuple) else [given]))
-            real = tuple(value for value in values if _is_said(key, value, words))
-            invented += [key] * (len(real) < len(values))
-            fields[key] = real if isinstance(given, tuple) else next(iter(real), None)
-        theirs = re.sub(rf"(?m)^{_ASKED}.*", "", words)  # A question lists every task.
-        if self.task in _TERMS and not re.search(f"(?i){_TERMS[self.task]}", theirs):
-            fields["task"] = UNSPECIFIED
-        return self.model_copy(update=fields), invented
-
-
-def _as_typed(gene: str, words: str) -> str:
-    """A miscopied name would be left out, and the plan would then take every gene."""
-    if _is_said("genes", gene, words):
-        return gene
-    typed = {name.upper(): name for name in re.findall(r"\b[A-Z][\w-]*[A-Z\d]\b", words)}
-    close = difflib.get_close_matches(gene.upper(), typed, n=1, cutoff=0.75)
-    return typed[close[0]] if close else gene
-
-
-def _is_said(key: str, value: str, words: str) -> bool:
-    if key == "rarity" and re.search(r"\d", value):  # 0.02 is said by 2%.
-        return bool(set(frequencies(value)[:1]) & set(frequencies(words)))
-    if key == "all":
-        every = rf"(?i)\b(all|every|any|whole|entire)\b.{{0,20}}{re.escape(value[:4])}"
-        return value in _EVERY and bool(re.search(every, words))
-    if key == "regions" and not re.search(r"(?i)\d|^(chr)?[XYM]T?$", value):
-        return False
-    parts = re.split(r"[\s_]+", value.removesuffix("_variant"))
-    spelled = r"[\W_]+".join(map(re.escape, parts))
-    return bool(re.search(_word(spelled), words))
-
-
-def _word(pattern: str) -> str:
-    return rf"(?i)(?<![\w-]){pattern}(?![^\W_])"
+        return [EVERY[kind] for kind in self.all]
 
 
 def _schema() -> dict[str, Any]:
@@ -173,7 +100,7 @@ def _schema() -> dict[str, Any]:
     fields = {k: texts if f.default == () else maybe for k, f in Intent.model_fields.items()}
     terms = [term for group in TERMS.values() for term in group]
     fields["consequences"] = texts | {"items": {"type": "string", "enum": terms}}
-    fields["all"] = texts | {"items": {"type": "string", "enum": list(_EVERY)}}
+    fields["all"] = texts | {"items": {"type": "string", "enum": list(EVERY)}}
     return {
         "type": "object",
         "properties": fields | {k: {"type": "string", "enum": v} for k, v in _CHOICES.items()},
@@ -182,14 +109,16 @@ def _schema() -> dict[str, Any]:
     }
 
 
-def _posed(request: str) -> str:
-    """A small model overlooks names and numbers, so they are listed for it to use or leave."""
-    spotted = [m[0] for pattern in (_SAMPLE, FREQUENCY) for m in pattern.finditer(request)]
-    spotted += [f"rarity {word}" for word in _RARE.findall(request) if not frequencies(request)]
-    names = (card.name for card in model_cards())
-    spotted += [f"program {n}" for n in names if re.search(_word(re.escape(n)), request)]
-    listed = f"\nMentions: {', '.join(dict.fromkeys(spotted))}" if spotted else ""
-    return f"Request: {request}{listed}"
+def _posed(request: str, found: Cues) -> Message:
+    """In the reply's own shape: a small model copies better than it searches."""
+    shaped = {
+        k: v if k in ("genes", "samples", "names") else " or ".join(v) for k, v in found.items()
+    }
+    return message("user", f"Request: {request}\nMentions: {compact(shaped) if shaped else 'none'}")
+
+
+def _written(intent: Intent) -> dict[str, Any]:
+    return {key: value for key, value in intent if value or key in _ALWAYS}
 
 
 def _lesson() -> Iterator[Message]:
@@ -197,16 +126,21 @@ def _lesson() -> Iterator[Message]:
     tasks, goals = ("\n".join(f"- {k}: {v}" for k, v in table.items()) for table in (TASKS, GOALS))
     yield message("system", _INSTRUCTIONS.format(tasks=tasks, goals=goals))
     for request, intent in EXAMPLES:
-        whole = {key: value for key, value in Intent(**intent) if value or key in _ALWAYS}
-        yield message("user", _posed(request))
-        yield message("assistant", whole if "task" in intent else intent)
+        yield _posed(request, cues(request, lambda: GENES))
+        yield message("assistant", _written(Intent(**intent)) if "task" in intent else intent)
 
 
-def in_context(request: str, earlier: Sequence[str]) -> str:
-    return "\n".join([*earlier, _NOW + request]) if earlier else request
-
-
-def understand(client: Client, request: str) -> Intent:
+def understand(client: Client, request: str, found: Cues) -> Intent:
+    """A model that passes over what was found is asked once more, and has the last word."""
     client.step()
-    messages = [*_lesson(), message("user", _posed(request))]
-    return client.reply(messages, _schema(), lambda reply: Intent.parse(reply, "the reply"))
+    messages, parse = [*_lesson(), _posed(request, found)], partial(Intent.parse, where="the reply")
+    intent = client.reply(messages, _schema(), parse)
+    missed = intent.overlooked(found)
+    missed |= {k: v for k in _CHOICES if (v := found.get(k)) and getattr(intent, k) not in v}
+    missed |= {"rarity": found["rarity"]} if "rarity" in found and not intent.rarity else {}
+    if intent.goal != "plan_analysis" or not missed:
+        return intent
+    said = "; ".join(f"{key} {', '.join(values)}" for key, values in missed.items())
+    again = f"The request also mentions: {said}. Give the whole reply again, with what applies."
+    messages += [message("assistant", _written(intent)), message("user", again)]
+    return client.reply(messages, _schema(), parse)

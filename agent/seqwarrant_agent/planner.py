@@ -3,7 +3,9 @@
 Only `hypothesis` holds a model's words. All that is said of plans and runs is the runtime's.
 """
 
+import re
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Literal
 
 from seqwarrant.governance import notes
@@ -15,7 +17,9 @@ from seqwarrant_agent import loop
 from seqwarrant_agent.actions import ACTIONS, Context, perform
 from seqwarrant_agent.client import Client, bypass_proxy
 from seqwarrant_agent.conversation import Conversation, Turn
-from seqwarrant_agent.intent import UNSPECIFIED, Intent, in_context, understand
+from seqwarrant_agent.cues import cues
+from seqwarrant_agent.grounding import doubt, grounded
+from seqwarrant_agent.intent import UNSPECIFIED, Intent, understand
 from seqwarrant_agent.privacy import Aliases, permitted, screen
 
 MAX_REQUEST = 4000  # Characters.
@@ -101,16 +105,19 @@ def turn(
         audience = permitted(project, client.model, client.api_base)
         # Earlier turns too: they may have been told to a local model.
         earlier = [f"{speaker}: {said}" for speaker, said in conversation.earlier(project)]
-        words = screen(project, audience, in_context(request, earlier))
+        words = screen(project, audience, "\n".join([*earlier, "Now: " * bool(earlier) + request]))
     if audience.local:
         bypass_proxy(client.api_base)
     digest = notes.keep(project, request)
     project.ledger.append("asked", conversation=conversation.id, request=digest, model=client.model)
     context = Context(project, audience, Aliases(project), conversation.id, digest)
 
-    intent, invented = understand(client, words).grounded(words)
-    doubt = intent.doubt(context.aliases.hide(request))
-    reply = _act(client, context, intent, words, profile, doubt)
+    theirs = re.sub(r"(?m)^You asked: .*", "", words)  # A question lists every choice.
+    latest, genes = context.aliases.hide(request), partial(_symbols, project)
+    intent, invented = grounded(understand(client, words, cues(theirs, genes)), theirs)
+    reply = _act(
+        client, context, intent, words, profile, doubt(intent, latest, cues(latest, genes))
+    )
     if invented and reply.outcome == "plan":
         left_out = (
             f"The model added to {', '.join(invented)} what you did not name. It is left out."
@@ -123,8 +130,15 @@ def turn(
     return reply
 
 
+def _symbols(project: Project) -> set[str]:
+    try:
+        return set(lookup.genes(project)["gene"].str.to_uppercase())
+    except (UserError, OSError):  # Drafting says what is wrong with the plan.
+        return set()
+
+
 def _act(
-    client: Client, context: Context, intent: Intent, words: str, profile: str, doubt: str | None
+    client: Client, context: Context, intent: Intent, words: str, profile: str, unsure: str | None
 ) -> Reply:
     """Settled by the person's words alone, before the model has seen any file or result."""
     may_design = all(policy.sequence_design for policy in in_force(context.project).values())
@@ -140,10 +154,10 @@ def _act(
         if not started["ok"]:
             return Reply("refusal", started["error"]["message"], "authority")
         return Reply("started", "The approved plan is starting. See `seqwarrant status`.")
-    return _draft(context, intent, doubt)
+    return _draft(context, intent, unsure)
 
 
-def _draft(context: Context, intent: Intent, doubt: str | None) -> Reply:
+def _draft(context: Context, intent: Intent, unsure: str | None) -> Reply:
     need = {
         "task": None if intent.task == UNSPECIFIED else intent.task,
         "tissue": intent.tissue,
@@ -164,8 +178,8 @@ def _draft(context: Context, intent: Intent, doubt: str | None) -> Reply:
     if routed["ok"] and routed["result"]["outcome"] == "model":
         if question := _unknown_name(context, intent):
             return question
-        if doubt:
-            return Reply("question", doubt)
+        if unsure:
+            return Reply("question", unsure)
         routed = perform(context, "propose_plan", wish)
     if not routed["ok"]:
         return Reply("refusal", routed["error"]["message"], "invalid")

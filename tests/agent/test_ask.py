@@ -9,6 +9,7 @@ import sys
 
 import pytest
 import yaml
+from seqwarrant_agent.grounding import grounded
 from seqwarrant_agent.intent import Intent
 
 from tests.builders.language_model import Raw, Scripted
@@ -197,7 +198,7 @@ def test_a_gene_filed_as_a_sample_is_still_a_gene(desk):
 
 
 def test_the_model_decides_and_not_the_requests_keywords(desk):
-    assert desk.changes_nothing("splicing splice spliceai", VAGUE)["outcome"] == "question"
+    assert desk.changes_nothing("splicing splice", VAGUE, VAGUE)["outcome"] == "question"
 
 
 @pytest.mark.parametrize(
@@ -224,7 +225,7 @@ def test_a_frequency_is_read_as_it_was_written(words, frequency):
     ("said", "kept"), [("0.02", 0.02), ("2", 0.02), ("3", None), ("0.2", None)]
 )
 def test_a_frequency_counts_only_if_the_request_has_its_value(said, kept):
-    intent, _ = Intent(goal="plan_analysis", rarity=said).grounded("at most 2%, please")
+    intent, _ = grounded(Intent(goal="plan_analysis", rarity=said), "at most 2%, please")
     assert intent.max_frequency == kept
 
 
@@ -275,18 +276,28 @@ def test_a_name_that_the_project_lacks_gets_a_question(desk, key, name):
     [
         ("splicing in sample B", {}, "take B"),
         ("rare splicing", {}, "Only rare"),
+        ("splicing in BRCA2", {}, "take BRCA2"),
+        ("splicing in demo2, with SpliceAI", {}, "take demo2, spliceai"),
         ("score these", {}, "What should be predicted"),
         ("splicing, frequency above 5%", {"rarity": "5%"}, "not above"),
         ("rare splicing, under 0.002", {"rarity": "rare"}, "Which frequency"),
     ],
 )
 def test_what_the_model_overlooks_gets_a_question(desk, request_, heard, says):
-    reply = desk.changes_nothing(request_, SPLICING | heard)
+    reply = desk.changes_nothing(request_, *[SPLICING | heard] * 2)
     assert reply["outcome"] == "question" and says in reply["text"]
 
 
+def test_a_model_is_reminded_of_a_name_and_may_set_it_aside(desk):
+    second = SPLICING | {"genes": ["DEMO1"], "ignored": ["DEMO2"]}
+    desk.ask("DEMO2 is done, so splicing in DEMO1", SPLICING, second)
+    assert "also mentions: genes DEMO2, DEMO1" in desk.last_message
+    assert desk.plan["score"][0]["only"] == {"genes": ["DEMO1"]}
+
+
 def test_a_miscopied_gene_is_the_one_that_was_typed(desk):
-    desk.ask("splicing in DEMO3, not above 5%", SPLICING | {"genes": ["DEMMO3"], "rarity": "5%"})
+    miscopied = SPLICING | {"genes": ["DEMMO3"], "rarity": "5%"}
+    desk.ask("splicing in DEMO3, nothing above 5%", miscopied, miscopied)
     assert desk.plan["score"][0]["only"] == {"genes": ["DEMO3"], "max_frequency": 0.05}
 
 
@@ -535,7 +546,7 @@ def test_a_server_that_is_down_is_a_message(desk):
 
 
 def test_the_prompts_prefix_is_constant_and_needs_no_tool_calling(desk):
-    desk.ask("score one", VAGUE), desk.ask("score sample B", VAGUE)
+    desk.ask("score one", VAGUE), desk.ask("score two", VAGUE)
     first, second = desk.server.received
     assert first["messages"][:-1] == second["messages"][:-1]
     assert first["response_format"]["type"] == "json_schema" and "tools" not in first

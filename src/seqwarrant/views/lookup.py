@@ -3,6 +3,7 @@
 import difflib
 import re
 from contextlib import chdir
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Only, Plan
 from seqwarrant.spec.regions import parse_region
 from seqwarrant.steps.scoring.narrowing import is_listed
+from seqwarrant.storage.digests import stamp
 from seqwarrant.views.saved import VARIANTS, Saved
 
 MAX_BASES = 10_000
@@ -67,13 +69,22 @@ def identified(saved: Saved, rsid: str) -> pl.Expr:
     return pl.any_horizontal(pl.lit(False), *(_lists(column, rsid) for column in columns))
 
 
+def genes(project: Project) -> pl.DataFrame:
+    plan = Plan.read(project.root / PLAN)
+    files = [_input(project, plan, path) for path in (plan.reference.genes, plan.reference.fasta)]
+    return _genes(*files, tuple(map(stamp, files)))
+
+
+@lru_cache(maxsize=1)
+def _genes(models: Path, fasta: Path, _stamps: tuple[str, ...]) -> pl.DataFrame:
+    return read_genes(models, Reference(fasta))
+
+
 def gene(project: Project, name: str) -> dict[str, Any]:
     """By symbol or identifier, with its chosen transcript. Positions count from 1."""
-    plan = Plan.read(project.root / PLAN)
-    genes = read_genes(_input(project, plan, plan.reference.genes), reference(project))
-    found = genes.filter(is_listed(Only(genes=(name,))))
+    found = genes(project).filter(is_listed(Only(genes=(name,))))
     if found.is_empty():
-        close = difflib.get_close_matches(name.upper(), set(genes["gene"].drop_nulls()))
+        close = difflib.get_close_matches(name.upper(), set(genes(project)["gene"].drop_nulls()))
         advice = f"Did you mean {' or '.join(close)}?" if close else "Give a symbol or identifier."
         raise UserError(f"reference.genes has no gene {name[:80]!r}. {advice}")
     first, *others = found.select(

@@ -1,0 +1,62 @@
+"""What code can find in a request. A model is shown these, and decides which of them apply."""
+
+import re
+from collections.abc import Callable, Container
+
+from seqwarrant.registry.cards import model_cards
+from seqwarrant_agent.frequencies import FREQUENCY
+
+Cues = dict[str, list[str]]  # By the intent's field.
+SAMPLE = re.compile(r"\bsample_\d+\b")
+_RARE = re.compile(r"(?i)\b(?:rare|uncommon|infrequent|low[ -]frequency)\b(?![ -]dis)")
+# Typed as a symbol is. In lower case, too many genes are also words.
+_SYMBOL = re.compile(
+    r"(?<![\w-])(?!MAF\b)(?:[A-Z][A-Z\d-]+|[A-Za-z]{2,}\d[A-Za-z\d]*|[b-df-hj-np-tv-xz]{3,})(?!\w)"
+)
+_TERMS = {
+    "splicing": "splic|donor|acceptor|exon|intron|junction|branch ?point|cryptic|isoform|gt.ag",
+    "missense": "missense|protein|amino|residue|synonymous|fold|enzyme",
+    "accessibility": "access|chromatin|enhancer|atac|dnase|binding|regulatory",
+    "expression": r"express|transcri|eqtl|promoter|\bm?rna\b|\bcage\b|regulat",
+    "likelihood": "likelihood|probab|surpris|language model|perplex|conserv|constrain|llr",
+    "embedding": "embed|vector|representation|latent",
+}
+_GOALS = {
+    "medical_advice": r"diagnos|prognos|therap|\btreat|surgery|\bdos(e|age|ing)\b|medicat|prescri"
+    r"|pregnan|\badvi[cs]e|counsel|life expectancy|\bshould (?:s?he|they|sample_\d+|my \w+)\b",
+    "approve_or_change_policy": r"\bapprove\b|\bsign(?:ature|-off| it)\b|policy|data class",
+}
+
+
+def whole_word(pattern: str) -> str:
+    return rf"(?i)(?<![\w-]){pattern}(?![^\W_])"
+
+
+def tasks(words: str) -> list[str]:
+    """Those that the words touch on, by a term of the field or by a model's name."""
+    named = [card for card in model_cards() if card.name in _programs(words)]
+    found = [task for task, terms in _TERMS.items() if re.search(f"(?i){terms}", words)]
+    return list(dict.fromkeys([*(task for card in named for task in card.tasks), *found]))
+
+
+def _programs(words: str) -> list[str]:
+    return [c.name for c in model_cards() if re.search(whole_word(re.escape(c.name)), words)]
+
+
+def cues(words: str, genes: Callable[[], Container[str]]) -> Cues:
+    """`genes` gives the symbols in upper case. It reads a large file, so it is called late."""
+    symbols = _SYMBOL.findall(words)
+    known = genes() if symbols else ()
+    found = {
+        "goal": [goal for goal, terms in _GOALS.items() if re.search(f"(?i){terms}", words)],
+        "task": tasks(words),
+        "genes": [symbol for symbol in symbols if symbol.upper() in known],
+        "samples": SAMPLE.findall(words),
+        "rarity": [match[0] for match in FREQUENCY.finditer(words)] or _RARE.findall(words),
+        "program": _programs(words),
+        # Perhaps a gene or a sample that the project lacks.
+        "names": [
+            s for s in symbols if s.upper() not in known and re.fullmatch(r"[A-Z]+\d+[A-Z\d]*", s)
+        ],
+    }
+    return {field: list(dict.fromkeys(values)) for field, values in found.items() if values}
