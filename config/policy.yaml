@@ -3,7 +3,8 @@ approvers: []
 requesters: []
 
 self_approval: true  # Reports show it. Proprietary and patient data always need two people.
-allow_yes: true  # Whether `approve --yes` may sign without asking.
+self_release: true  # With both false, requester, approver and releaser are three people.
+allow_yes: true  # Whether `--yes` may sign without asking.
 warrant_days: 30
 
 data_classes: [public, research]

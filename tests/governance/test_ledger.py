@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -46,3 +47,20 @@ def test_writers_at_once_lose_nothing(path):
     writers = [subprocess.Popen([sys.executable, "-c", script, path]) for _ in range(3)]
     assert [writer.wait() for writer in writers] == [0, 0, 0]
     assert [entry["seq"] for entry in Ledger(path).entries()] == list(range(1, 155))
+
+
+def test_a_writer_killed_at_any_moment_loses_nothing_that_it_was_told_is_written(path):
+    script = (
+        "import sys, pathlib; from seqwarrant.governance.ledger import Ledger\n"
+        "ledger = Ledger(pathlib.Path(sys.argv[1]))\n"
+        "while True: print(ledger.append('note', text='x' * 200_000)['hash'], flush=True)"
+    )
+    told = set()
+    for pause in (0, 0.001, 0.003, 0.007):
+        writer = subprocess.Popen([sys.executable, "-c", script, path], stdout=subprocess.PIPE)
+        told.add(writer.stdout.readline().strip())
+        time.sleep(pause)
+        writer.kill()
+        told |= {line for line in writer.communicate()[0].split() if len(line) == 64}
+    Ledger(path).append("note")
+    assert told <= {entry["hash"].encode() for entry in Ledger(path).entries()}

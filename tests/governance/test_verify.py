@@ -1,30 +1,226 @@
+import hashlib
+import re
+import shutil
+import subprocess
+
 import pytest
 
+from seqwarrant.governance import approval, warrants
+from seqwarrant.governance.project import Project
+from seqwarrant.governance.proposal import examine
+from seqwarrant.governance.signatures import sign
+from seqwarrant.governance.signed import recording
+from seqwarrant.spec.policy import Person
+from seqwarrant.spec.warrant import Warrant
+from tests.builders.forgery import keep, lines, rechain
+from tests.conftest import ROOT
 
-def test_a_copied_project_verifies(finished):
+
+def faults(lab, *options):
+    outcome = lab.cli("verify", "--json", *options)
+    assert outcome.code == bool(outcome.json["faults"])
+    return "\n".join(outcome.json["faults"])
+
+
+def release(lab, who="ada"):
+    return lab.cli("release", "--key", lab.home / who, "--yes")
+
+
+def test_a_copied_project_verifies_and_is_left_as_it_was(finished):
+    before = {path: path.stat().st_mtime_ns for path in finished.root.rglob("*")}
     verdict = finished.cli("verify", "--json").ok().json
     assert (verdict["warrants"], verdict["results"]) == (1, len(finished.results()))
+    assert (verdict["inputs"], verdict["unchecked"]) == (5, [])
+    assert before == {path: path.stat().st_mtime_ns for path in finished.root.rglob("*")}
+
+
+def test_absent_inputs_are_named_and_are_no_fault(finished):
+    shutil.rmtree(finished / "work")
+    (finished / "data/A.vcf").unlink()
+    assert finished.cli("verify", "--json").ok().json["unchecked"] == ["input sample.A.vcf"]
+    shutil.rmtree(finished / "config")
+    assert "input reference.fasta" in finished.cli("verify").ok().text
 
 
 @pytest.mark.parametrize(
     ("path", "old", "new", "fault"),
     [
-        ("results/variants.tsv", "missense", "nonsense", "variants.tsv changed after it was made"),
+        ("results/variants.tsv", "missense", "missensE", "variants.tsv changed after it was made"),
+        ("data/B.vcf", "0/1", "1/1", "input sample.B.vcf changed"),
         ("audit/ledger.jsonl", "completed", "Completed", "was altered"),
     ],
 )
-def test_an_edit_is_named(finished, path, old, new, fault):
+def test_one_changed_byte_is_named(finished, path, old, new, fault):
     finished.replace(path, old, new)
-    outcome = finished.cli("verify")
-    assert outcome.code == 1
-    assert fault in outcome.text
+    assert fault in faults(finished)
 
 
-def test_what_is_made_by_hand_has_no_warrant(finished):
+def test_added_removed_and_swapped_results_are_named(finished):
+    calls = finished / "results/calls"
     (finished / "results/mine.vcf").write_text("")
-    assert finished.cli("verify", "--json").json["faults"] == [
-        "results/mine.vcf has no warrant: no recorded job made it."
+    (finished / "results/more").symlink_to(finished / "data")
+    (finished / "results/dictionary.tsv").unlink()
+    shutil.copy(calls / "A.vcf.gz", calls / "B.vcf.gz")
+    assert faults(finished).splitlines() == [
+        "results/calls/B.vcf.gz changed after it was made: "
+        "it holds what was made as results/calls/A.vcf.gz.",
+        "results/dictionary.tsv is missing.",
+        "results/mine.vcf has no warrant: no recorded job made it.",
+        "results/more has no warrant: no recorded job made it.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("edit", "fault"),
+    [
+        (lambda all_: all_[:5] + all_[6:], "does not follow"),
+        (lambda all_: [*all_[:5], all_[6], all_[5], *all_[7:]], "does not follow"),
+        (lambda all_: all_[:-2], "summary.html has no warrant"),
+        (lambda all_: all_[:1], "the ledger does not record it"),
+        (lambda all_: [], "missing or empty"),
+    ],
+    ids=["dropped", "reordered", "tail cut", "all but the first", "emptied"],
+)
+def test_lost_or_moved_lines_are_named(finished, edit, fault):
+    keep(finished, edit(lines(finished)))
+    assert fault in faults(finished)
+
+
+@pytest.mark.parametrize(
+    ("event", "change", "fault"),
+    [
+        ("submitted", {"time": "2999-01-01T00:00:00+00:00"}, "no valid warrant"),
+        ("submitted", {"warrant": "0" * 64}, "no valid warrant"),
+        ("finished", {"inputs": {"work/x": "0" * 64}}, "neither approved nor made"),
+        ("finished", {"job": 1}, "No job was submitted"),
+        ("finished", {"outputs": 7}, "lacks what such an entry holds"),
+        ("approved", {"requester": {}}, "does not say what its warrant says"),
+        ("ended", {"event": "hypothesised", "outputs": {"results/x": ""}}, "no hypothesis"),
+    ],
+)
+def test_a_forged_entry_in_an_unbroken_chain_is_named(finished, event, change, fault):
+    entries = finished.ledger()
+    rechain(finished, entries)
+    assert not faults(finished)
+    next(entry for entry in entries if entry["event"] == event).update(change)
+    rechain(finished, entries)
+    assert fault in faults(finished)
+
+
+def test_a_key_that_was_added_to_the_policy_afterwards_signs_nothing(finished):
+    finished.policy(approvers=finished.people("ada", "eve"))
+    project, eve = Project(finished.root), Person(**finished.people("eve")[0])
+    honest = approval.draft(project, examine(project), finished.home / "ada", True).warrant
+    forged = honest.model_copy(update={"approver": eve, "requester": eve})
+    with recording(project, Warrant, signed := sign(forged, finished.home / "eve")):
+        project.ledger.append("approved", **warrants.facts(signed))
+    assert "was added to config/policy.yaml, and nobody has signed" in faults(finished)
+
+
+def test_a_forged_revocation_is_named(finished):
+    finished.cli("revoke", "--key", finished.home / "ada").ok()
+    assert not faults(finished)
+    entries = finished.ledger()
+    entries[-1]["by"] = Person(**finished.people("bob")[0]).plain()
+    rechain(finished, entries)
+    assert "revocation does not bear the signature of bob" in faults(finished)
+
+
+def test_only_trusted_keys_may_have_signed(finished):
+    ada, bob = (person["key"].strip() for person in finished.people("ada", "bob"))
+    keys = finished.home / "keys"
+    for text in (f"{ada} Ada L\n{bob}", f"\ufeff# Ours\r\n\r\nAda L {ada}\r\n"):
+        keys.write_text(text)
+        verdict = finished.cli("verify", "--json", "--trusted-keys", keys).ok().json
+        assert [signer["trusted_as"] for signer in verdict["signers"]] == ["Ada L"]
+    assert "not among the trusted" in faults(finished, "--trusted-keys", finished.home / "bob.pub")
+    for text, says in (("", "holds no key"), (f"{ada}\nbob", "line 2")):
+        keys.write_text(text)
+        assert says in finished.cli("verify", "--trusted-keys", keys).text
+    assert "private key" in finished.cli("verify", "--trusted-keys", finished.home / "ada").text
+
+
+def test_a_replaced_child_ledger_is_named(finished, tmp_path_factory):
+    child = finished.copy(tmp_path_factory.mktemp("child"))
+    shutil.copytree(child.root, finished / "runs/one", symlinks=True)
+    head = child.ledger()[-1]["hash"]
+    Project(finished.root).ledger.append("child", path="runs/one", head=head)
+    assert not faults(finished)
+    finished.replace("runs/one/results/variants.tsv", "missense", "nonsense")
+    assert "runs/one: results/variants.tsv changed" in faults(finished)
+    rechain(child, [*child.ledger()[:-1], child.ledger()[-1] | {"user": "eve"}])
+    shutil.copy(child / "audit/ledger.jsonl", finished / "runs/one/audit")
+    assert "runs/one: Its ledger is not the one" in faults(finished)
+
+
+# Releases
+
+
+def test_a_release_seals_the_ledger_until_it_grows(finished):
+    assert "unsealed" in finished.cli("verify").ok().text
+    assert "No release" in faults(finished, "--require-release")
+    assert "no terminal" in finished.cli("release", "--key", finished.home / "ada").text
+    release(finished).ok()
+    verdict = finished.cli("verify", "--json", "--require-release").ok().json
+    assert (verdict["unsealed"], verdict["release"]["current"]) == (0, True)
+    assert "unsealed" not in finished.cli("verify").text
+    finished.cli("revoke").ok()
+    assert finished.cli("verify", "--json").ok().json["unsealed"] == 1
+
+
+def test_what_does_not_verify_is_not_released(finished, tmp_path_factory, _new_lab):
+    finished.replace("results/variants.tsv", "missense", "nonsense")
+    assert "variants.tsv changed" in release(finished).text
+    assert finished.ledger()[-1]["reason"] == "verification failed"
+    assert "Nothing has been made" in release(_new_lab.copy(tmp_path_factory.mktemp("x"))).text
+
+
+def test_a_chain_rewritten_or_cut_after_a_release_is_named(finished):
+    release(finished).ok()
+    finished.replace("results/variants.tsv", "missense", "nonsense")
+    entries = finished.ledger()
+    join = next(e for e in finished.ledger("finished") if "results/variants.tsv" in e["outputs"])
+    forged = hashlib.sha256(finished.results()["results/variants.tsv"]).hexdigest()
+    entries[join["seq"] - 1]["outputs"]["results/variants.tsv"] = forged
+    rechain(finished, entries)
+    assert "signed over another ledger" in faults(finished)
+    rechain(finished, entries[:-1])
+    assert "audit/releases/" in faults(finished)
+
+
+def test_a_policy_can_require_three_people(lab):
+    people = {"requesters": lab.people("bob"), "releasers": lab.people("ada", "bob", "eve")}
+    lab.policy(self_approval=False, self_release=False, **people)
+    lab.request("bob").ok(), lab.approve("ada").ok()
+    lab.snakemake("results/calls/A.vcf.gz").ok()
+    lab.policy(self_release=True)  # Too late: the policy that was signed with the plan counts.
+    for who in ("ada", "bob"):
+        assert "self_release: false" in release(lab, who).text
+    release(lab, "eve").ok()
+    signers = lab.cli("verify", "--json").ok().json["signers"]
+    roles = {signer["name"]: signer["roles"] for signer in signers}
+    assert roles == {"ada": ["approver"], "bob": ["requester"], "eve": ["releaser"]}
+
+
+def test_a_stranger_does_not_release(finished):
+    assert "not the key of a releaser" in release(finished, "eve").text
+
+
+def test_the_manuals_check_by_hand_works(finished):
+    release(finished).ok()
+    page = (ROOT / "docs/auditing.md").read_text().partition("## Without seqwarrant")[2]
+    script = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1]
+    shutil.copy(finished.home / "ada.pub", finished.root)
+
+    def check():
+        command = ["bash", "-euo", "pipefail", "-c", script]
+        return subprocess.run(command, cwd=finished.root, capture_output=True, text=True)
+
+    good = check()
+    assert good.returncode == 0 and good.stdout.count("Good") == 2, good
+    assert "results/variants.tsv: OK" in good.stdout
+    finished.replace("results/variants.tsv", "missense", "nonsense")
+    assert check().returncode
 
 
 def test_the_record_names_no_file_of_the_users(finished):

@@ -79,6 +79,24 @@ def test_a_killed_job_is_resubmitted_with_more_within_the_budget(lab, slurm):
     assert len(lab.ledger("failed")) == len(lab.ledger("finished")) == 1
 
 
+@needs("slurmctld")
+def test_a_job_that_outlives_its_head_is_waited_for_and_run_again(lab, slurm):
+    lab.approve().ok()
+    target = "work/reference/genome.fa"
+    late = ["--set-resources", "reference:slurm_extra='--begin=now+600'"]
+    run = lab.start(target, "--profile", "slurm", *QUICK, *late, env=slurm)
+    job = lab.wait_for("queued")["id"]
+    run.kill()
+    ended(run)
+    lab.refuses(target, env=slurm, reason="still on Slurm", says=f"scancel {job}")
+    subprocess.run(["scancel", job], env=slurm, check=True)
+    (lab / target).parent.mkdir(exist_ok=True)
+    (lab / target).write_text("what the job left")
+    lab.snakemake(target, env=slurm).ok()
+    assert (lab / target).read_text().startswith(">")
+    assert "head process ended" in lab.ledger("failed")[0]["reason"]
+
+
 @needs("conda")
 def test_jobs_run_the_approved_code_in_their_conda_environments(whole, tmp_path_factory):
     plain = whole.copy(tmp_path_factory.mktemp("plain"))

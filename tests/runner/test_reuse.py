@@ -87,8 +87,10 @@ def test_a_run_resumes_after_its_head_is_killed(lab):
     run.kill()
     ended(run)
     assert lab.cli("status", "--json").json["run"] == "interrupted"
-    lab.snakemake("--unlock", cores=None).ok()
     lab.snakemake().ok()
+    assert [entry["outcome"] for entry in lab.ledger("ended")] == ["interrupted", "completed"]
+    ends = {entry["job"] for entry in lab.ledger("failed") + lab.ledger("finished")}
+    assert ends == {entry["seq"] for entry in lab.ledger("submitted")}
     assert not {"reference", "genotypes A", "genotypes B"} & lab.ran()
     lab.cli("verify").ok()
 

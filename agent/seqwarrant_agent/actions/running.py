@@ -44,7 +44,7 @@ class File(Frozen):
 
 
 def _require_verified(project: Project) -> None:
-    if faults := verify(project).faults:
+    if faults := verify(project, inputs=False, digest=project.digests).faults:
         raise Refusal("the results do not match the ledger", *faults)
 
 

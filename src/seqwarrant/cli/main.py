@@ -14,7 +14,7 @@ from seqwarrant.spec.errors import UserError
 # Each is a module here, with a function or a Typer of the same name.
 PANELS = {
     "Start": ["demo", "init", "plan", "check"],
-    "Approve": ["approve", "request", "revoke"],
+    "Sign": ["approve", "request", "revoke", "release"],
     "Read and audit": ["status", "results", "verify"],
     "Models and steps": ["models", "score", "annotate"],
 }

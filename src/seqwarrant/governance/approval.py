@@ -14,7 +14,7 @@ from seqwarrant.governance.project import AUDIT, POLICY, Project
 from seqwarrant.governance.proposal import Proposal
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signatures import sign, signer
-from seqwarrant.governance.signed import opened, store, stored
+from seqwarrant.governance.signed import opened, recording, stored
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Person, site_policy
@@ -146,25 +146,16 @@ def record(project: Project, signed: Signed, covers: Covers) -> Path:
     """Make a signed warrant the project's current one."""
     warrant = opened(signed, Warrant)
     warrants.require_same_plan(warrant, covers)
-    asked = warrant.request.sha256 if warrant.request else None
+    facts = warrants.facts(signed)
     with project.ledger.locked():
         history = project.history
         wrong = list(warrants.faults(signed, history.authority, history.hashes))
-        if {signed.sha256, asked} & history.spent:
+        if {signed.sha256, facts["request"]} & history.spent:
             wrong.append("This warrant or its request was used before. Make a new request.")
         if wrong:
             raise Refusal("the warrant is not genuine", *wrong)
-        path = store(project, Warrant, signed)
-        project.ledger.append(
-            "approved",
-            warrant=signed.sha256,
-            plan=warrant.digest,
-            request=asked,
-            requester=warrant.requester.plain(),
-            approver=warrant.approver.plain(),
-            expires=warrant.expires.isoformat(),
-            authority=warrant.covers.rules.authority.plain(),
-        )
+        with recording(project, Warrant, signed) as path:
+            project.ledger.append("approved", **facts)
     return path
 
 

@@ -18,6 +18,10 @@ class History:
     spent: set[str] = field(default_factory=set)  # Warrants and requests: each is recorded once.
     made: dict[str, Entry] = field(default_factory=dict)  # The job that vouches for each file.
     reused: set[int] = field(default_factory=set)  # Entries whose reuse the last warrant records.
+    run: Entry | None = None  # The start of the last run.
+    outcome: str | None = None  # Of that run, once it has ended.
+    open: dict[int, Entry] = field(default_factory=dict)  # Jobs with no recorded end.
+    children: dict[str, str] = field(default_factory=dict)  # Each child run's head, by its folder.
     _taken: int = 0
 
     def follow(self, entries: list[Entry]) -> "History":
@@ -44,10 +48,20 @@ class History:
                 self.spent.add(entry["adoption"])
             case "revoked":
                 self.revoked = True
+            case "started":
+                self.run, self.outcome = entry, None
+            case "ended":
+                self.outcome = entry["outcome"]
             case "submitted":  # Snakemake removes a job's old outputs before it starts.
                 self._forget(entry["outputs"])
+                self.open[entry["seq"]] = entry
             case "finished" | "hypothesised":
-                self.made |= dict.fromkeys(entry["outputs"], entry)
+                self.made |= dict.fromkeys(entry["outputs"].keys(), entry)
+                self.open.pop(entry.get("job", 0), None)
+            case "failed":
+                self.open.pop(entry["job"], None)
+            case "child":
+                self.children[str(entry["path"])] = entry["head"]
             case "reused":
                 self.reused.update(entry["entries"])
             case "set_aside":
@@ -56,6 +70,15 @@ class History:
     def _forget(self, paths: Iterable[str]) -> None:
         for path in paths:
             self.made.pop(path, None)
+
+    @property
+    def run_warrant(self) -> str | None:
+        return self.run.get("warrant") if self.run else None
+
+    @property
+    def results(self) -> dict[str, str]:
+        """SHA-256 by path."""
+        return {p: e["outputs"][p] for p, e in self.made.items() if p.startswith("results/")}
 
     def digest(self, path: str) -> str | None:
         return self.made[path]["outputs"][path] if path in self.made else None

@@ -5,7 +5,7 @@ import json
 import os
 from pathlib import Path
 
-from seqwarrant.governance.normal import FASTA, GENES
+from seqwarrant.governance.names import FASTA, GENES
 from seqwarrant.governance.project import WORK
 from seqwarrant.spec.warrant import Bound
 from seqwarrant.storage import digests

@@ -16,6 +16,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
@@ -103,6 +104,16 @@ class Ledger:
 
     def extend(self, events: list[Entry]) -> list[Entry]:
         """Append several entries with one write."""
+        try:
+            return self._extend(events)
+        except OSError as error:
+            raise Refusal(
+                "the ledger cannot be written",
+                f"{self.path} cannot be written ({error.strerror}), so nothing may run or be "
+                "signed. Free some space or mend its permissions, and try again.",
+            ) from None
+
+    def _extend(self, events: list[Entry]) -> list[Entry]:
         with self.locked(), self.path.open("a+b", buffering=0) as file:
             entries, faults = self.read()
             if file.seek(0, os.SEEK_END) < self._read_to:

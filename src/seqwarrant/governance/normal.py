@@ -5,6 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from seqwarrant.governance.names import (
+    DEEPVARIANT,
+    FASTA,
+    GENES,
+    PAR,
+    REGIONS,
+    sample_name,
+    source_name,
+    weights_name,
+)
 from seqwarrant.governance.project import PLAN, WORK
 from seqwarrant.registry import weights
 from seqwarrant.registry.cards import model_card
@@ -18,13 +28,7 @@ from seqwarrant.steps.calling.deepvariant import program
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
 
-FASTA, GENES = "reference.fasta", "reference.genes"
-REGIONS, PAR, DEEPVARIANT = "regions.bed", "par.bed", "deepvariant.program"
 _REGIONS_SPELLED_OUT = 50
-
-
-def weights_name(model: str) -> str:
-    return f"model.{model}.weights"
 
 
 @dataclass
@@ -71,7 +75,7 @@ class Normal:
             if subset and sample.sample not in subset:
                 continue
             kind = "reads" if sample.reads else "vcf"
-            name = f"sample.{sample.sample}.{kind}"
+            name = sample_name(sample)
             self._data(name, sample.path, f"{sheet} row {sample.row}")
             self.samples.append(sample.plain() | {kind: name})
             if name in self.files:
@@ -121,7 +125,7 @@ class Normal:
         }
         for source in self.plan["annotate"]:
             where = f"{PLAN}: source {source['name']}"
-            source["vcf"] = self._data(f"source.{source['name']}.vcf", source["vcf"], where)
+            source["vcf"] = self._data(source_name(source["name"]), source["vcf"], where)
         with collecting(self.problems):
             self._samples(typed_path(plan.samples), plan.subset)
         with collecting(self.problems):

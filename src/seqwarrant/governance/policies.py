@@ -9,7 +9,7 @@ from seqwarrant.governance.ledger import now
 from seqwarrant.governance.project import POLICY, Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signatures import is_signed_by, signer
-from seqwarrant.governance.signed import opened, store
+from seqwarrant.governance.signed import opened, recording
 from seqwarrant.spec.policy import Authority, Person, Policy, site_policy
 from seqwarrant.spec.warrant import Adoption, Signed
 
@@ -81,11 +81,11 @@ def adopt(project: Project, signed: Signed) -> Path:
     with project.ledger.locked():
         if wrong := list(adoption_faults(signed, project.history)):
             raise Refusal("the signer may not change the policy", *wrong)
-        path = store(project, Adoption, signed)
-        project.ledger.append(
-            "adopted",
-            adoption=signed.sha256,
-            approver=adoption.approver.plain(),
-            authority=adoption.rules.authority.plain(),
-        )
+        with recording(project, Adoption, signed) as path:
+            project.ledger.append(
+                "adopted",
+                adoption=signed.sha256,
+                approver=adoption.approver.plain(),
+                authority=adoption.rules.authority.plain(),
+            )
     return path

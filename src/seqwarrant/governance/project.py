@@ -18,6 +18,7 @@ PLAN = Path("config/config.yaml")
 POLICY = Path("config/policy.yaml")
 AUDIT = Path("audit")
 RESULTS = Path("results")
+RUNS = Path("runs")  # Child projects, each with a ledger of its own.
 WORK = Path("work")  # Private: its links and caches hold the users' own file names.
 
 

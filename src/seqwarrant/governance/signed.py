@@ -1,5 +1,7 @@
 """Signed documents in audit/: each lies beside its signature, as `ssh-keygen` wants them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,18 +22,27 @@ def _signature_path(document: Path) -> Path:
     return document.with_name(f"{document.name}.sig")
 
 
-def store(project: Project, kind: type[Frozen], signed: Signed) -> Path:
+@contextmanager
+def recording(project: Project, kind: type[Frozen], signed: Signed) -> Iterator[Path]:
+    """Stores a document, for the block to enter in the ledger. If it cannot, nothing is left."""
     path = project.root / path_of(kind, signed.sha256)
-    write_bytes(path, signed.text.encode())
-    write_bytes(_signature_path(path), signed.signature.encode())
-    return path
+    try:
+        write_bytes(_signature_path(path), signed.signature.encode())
+        write_bytes(path, signed.text.encode())
+        yield path
+    except (OSError, UserError):
+        path.unlink(missing_ok=True)
+        _signature_path(path).unlink(missing_ok=True)
+        raise
 
 
 def stored(project: Project, kind: type[Frozen], sha256: str) -> Signed:
     """The document that the ledger recorded under this digest."""
     path = project.root / path_of(kind, sha256)
     try:
-        signed = Signed(text=path.read_text(), signature=_signature_path(path).read_text())
+        signed = Signed(
+            text=path.read_bytes().decode(), signature=_signature_path(path).read_text()
+        )
     except (OSError, UnicodeError):
         raise UserError(f"{path} or its signature is missing or unreadable.") from None
     if signed.sha256 != sha256:

@@ -1,97 +1,118 @@
-"""Checking a project's record, offline: the chain, the signatures, the jobs and the results."""
+"""Checking a project's record and files, offline. It writes nothing, and trusts no cache."""
 
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
-from pathlib import Path
 
-from seqwarrant.governance import warrants
-from seqwarrant.governance.history import History
-from seqwarrant.governance.ledger import Entry
-from seqwarrant.governance.policies import adoption_faults
-from seqwarrant.governance.project import RESULTS, Project
-from seqwarrant.governance.signed import opened, stored
-from seqwarrant.spec.errors import collecting
-from seqwarrant.spec.warrant import Adoption, Warrant
+from seqwarrant.governance import contents
+from seqwarrant.governance.project import RUNS, Project
+from seqwarrant.governance.replay import Replay
+from seqwarrant.spec.errors import UserError
 from seqwarrant.storage.digests import Digests
 
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # Left by looking at a folder.
+
+@dataclass(frozen=True)
+class Signer:
+    name: str  # As the project gives it.
+    fingerprint: str
+    roles: list[str]
+    trusted_as: str | None  # As the auditor's own list gives it.
+
+
+@dataclass(frozen=True)
+class Seal:
+    """The last release."""
+
+    releaser: str
+    time: str
+    meaning: str
+    current: bool  # Its results are still the project's.
 
 
 @dataclass
 class Verdict:
     faults: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)  # Files that are not here.
+    keys_trusted: bool = False  # Else they are the project's own word.
+    signers: list[Signer] = field(default_factory=list)
+    release: Seal | None = None
+    unsealed: int = 0  # Entries at the ledger's end that no release covers.
+    head: str = ""
+    run: str | None = None  # How the last run ended.
     entries: int = 0
     warrants: int = 0
     jobs: int = 0
     results: int = 0
+    inputs: int = 0
+    children: int = 0
 
 
-def verify(project: Project) -> Verdict:
+def verify(
+    project: Project,
+    trusted: Mapping[str, str] | None = None,
+    withheld: Collection[str] = (),
+    inputs: bool = True,
+    digest: Digests | None = None,
+) -> Verdict:
+    """`trusted` has the owner of each key. `withheld` names results that an export leaves out."""
     entries, broken = project.ledger.read()
-    verdict, history = Verdict(list(broken), len(entries)), History()
+    replay, digest = Replay(project, entries), digest or Digests()
+    history = replay.history
+    results = contents.of_results(project, history, digest, withheld)
+    given = contents.Comparison()
+    if warrant := replay.warrants.get(history.run_warrant or ""):
+        given.absent = [f"input {name}" for name in warrant.covers.inputs]
+        given = contents.of_inputs(project, history, digest, warrant) if inputs else given
+    verdict = Verdict(
+        faults=[*broken, *replay.faults, *results.faults, *given.faults],
+        unchecked=[*results.absent, *given.absent],
+        keys_trusted=trusted is not None,
+        unsealed=sum(entry["seq"] > replay.sealed for entry in entries),
+        head=history.head,
+        run=history.outcome or (history.run and "unfinished") or None,
+        entries=len(entries),
+        warrants=len(replay.warrants),
+        jobs=replay.jobs,
+        results=results.checked,
+        inputs=given.checked,
+        children=len(history.children),
+    )
     if not entries:
         verdict.faults.append(f"{project.ledger.path} is missing or empty.")
-    for entry in entries:
-        where = f"ledger entry {entry['seq']}"
-        if entry["event"] == "approved":
-            verdict.warrants += 1
-            with collecting(verdict.faults):
-                verdict.faults += [f"{where}: {f}" for f in _approval(project, history, entry)]
-        elif entry["event"] == "adopted":
-            with collecting(verdict.faults):
-                signed = stored(project, Adoption, entry["adoption"])
-                verdict.faults += [f"{where}: {f}" for f in adoption_faults(signed, history)]
-                if opened(signed, Adoption).rules.authority.plain() != entry["authority"]:
-                    verdict.faults.append(f"{where}: The entry does not say what was signed.")
-        elif entry["event"] == "submitted":
-            verdict.jobs += 1
-            if not _under_warrant(history, entry):
-                verdict.faults.append(
-                    f"{where}: {entry['step']} was submitted with no valid warrant."
-                )
-        history.take(entry)
-    _results(project, history, verdict)
+    if release := replay.release:
+        time, current = (
+            release.time.isoformat(timespec="seconds"),
+            release.results == history.results,
+        )
+        verdict.release = Seal(str(release.releaser), time, release.meaning, current)
+    for person, roles in replay.signers.items():
+        owner = (trusted or {}).get(person.key)
+        verdict.signers.append(Signer(person.name, person.fingerprint, sorted(roles), owner))
+        if trusted is not None and not owner:
+            verdict.faults.append(f"{person} signed, and is not among the trusted keys.")
+    for name, head in history.children.items():
+        inside = [path.removeprefix(f"{name}/") for path in withheld if path.startswith(f"{name}/")]
+        try:
+            child = _child(project, name)
+            below = verify(child, trusted, inside, inputs, digest)
+            faults = [*_replaced(child, head), *below.faults]
+            verdict.unchecked += [f"{name}: {file}" for file in below.unchecked]
+        except UserError as error:
+            faults = error.problems
+        verdict.faults += [f"{name}: {fault}" for fault in faults]
     return verdict
 
 
-def _approval(project: Project, history: History, entry: Entry) -> list[str]:
-    signed = stored(project, Warrant, entry["warrant"])
-    warrant = opened(signed, Warrant)
-    faults = list(warrants.faults(signed, history.authority, history.hashes))
-    recorded = (entry["authority"], datetime.fromisoformat(entry["expires"]), entry["approver"])
-    if recorded != (
-        warrant.covers.rules.authority.plain(),
-        warrant.expires,
-        warrant.approver.plain(),
-    ):
-        faults.append("The entry does not say what its warrant says.")
-    return faults
+def _child(project: Project, name: str) -> Project:
+    folder = project.root / name
+    if folder.resolve().parent != project.root.resolve() / RUNS or not folder.is_dir():
+        raise UserError("The child run is missing.")
+    return Project(folder)
 
 
-def _under_warrant(history: History, entry: Entry) -> bool:
-    approval = history.approval
-    return (
-        approval is not None
-        and approval["warrant"] == entry["warrant"]
-        and not history.revoked
-        and datetime.fromisoformat(entry["time"]) < datetime.fromisoformat(approval["expires"])
-    )
-
-
-def _results(project: Project, history: History, verdict: Verdict) -> None:
-    found = (project.root / RESULTS).rglob("*")
-    files = [path for path in found if path.is_file() and path.name not in _LITTER]
-    # With no cache: an auditor takes nothing from the project on trust.
-    actual = {
-        path.relative_to(project.root).as_posix(): digest
-        for path, digest in Digests().of_all(files).items()
-    }
-    recorded = {path for path in history.made if Path(path).is_relative_to(RESULTS)}
-    verdict.results = len(recorded)
-    for path in sorted(recorded | actual.keys()):
-        if path not in recorded:
-            verdict.faults.append(f"{path} has no warrant: no recorded job made it.")
-        elif path not in actual:
-            verdict.faults.append(f"{path} is missing.")
-        elif actual[path] != history.digest(path):
-            verdict.faults.append(f"{path} changed after it was made.")
+def _replaced(child: Project, head: str) -> Iterator[str]:
+    entries = child.ledger.read()[0]
+    at = next((index for index, entry in enumerate(entries) if entry["hash"] == head), None)
+    if at is None:
+        yield "Its ledger is not the one whose head the parent recorded."
+    elif any(entry.get("event") == "finished" for entry in entries[at + 1 :]):
+        yield "It made results after the last head that the parent recorded."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from seqwarrant.governance import decisions
 from seqwarrant.governance.changes import changes
 from seqwarrant.governance.history import History
-from seqwarrant.governance.ledger import now
+from seqwarrant.governance.ledger import Entry, now
 from seqwarrant.governance.policies import authority_faults
 from seqwarrant.governance.project import POLICY, Project
 from seqwarrant.governance.proposal import Proposal
@@ -46,6 +46,20 @@ def faults(signed: Signed, in_force: Authority | None, hashes: set[str]) -> Iter
         yield f"The warrant names {warrant.requester} as its requester, who signed no request."
     yield from authority_faults(warrant.approver, warrant.yes, in_force)
     yield from decisions.signing_faults({str(POLICY): policy}, warrant)
+
+
+def facts(signed: Signed) -> Entry:
+    """What the ledger says of a warrant."""
+    warrant = opened(signed, Warrant)
+    return {
+        "warrant": signed.sha256,
+        "plan": warrant.digest,
+        "request": warrant.request.sha256 if warrant.request else None,
+        "requester": warrant.requester.plain(),
+        "approver": warrant.approver.plain(),
+        "expires": warrant.expires.isoformat(),
+        "authority": warrant.covers.rules.authority.plain(),
+    }
 
 
 def require_same_plan(warrant: Warrant, covers: Covers) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from seqwarrant.governance import inputs
 from seqwarrant.governance.code import module_digest
 from seqwarrant.governance.estimate import Estimate
-from seqwarrant.governance.normal import FASTA, GENES, weights_name
+from seqwarrant.governance.names import FASTA, GENES, weights_name
 from seqwarrant.governance.signed import path_of
 from seqwarrant.registry.cards import model_card
 from seqwarrant.runner.segments import Segments

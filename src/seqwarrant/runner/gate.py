@@ -16,7 +16,7 @@ from seqwarrant.governance.history import History
 from seqwarrant.governance.project import WORK, Project
 from seqwarrant.governance.proposal import Proposal
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner import reuse
+from seqwarrant.runner import orphans, reuse
 from seqwarrant.runner.frozen import FrozenPlan
 from seqwarrant.runner.jobs import Job
 from seqwarrant.runner.segments import PREDICTIONS, SCORES, Segments
@@ -145,6 +145,8 @@ class Gate:
         if jobs > self.plan.budget.jobs:
             reason = f"the run has {jobs} jobs, and the budget is {self.plan.budget.jobs}"
             raise Refusal(reason, f"{reason}. Narrow the plan, or have budget.jobs raised.")
+        orphans.require_ended(self.project)
+        orphans.account_for(self.project)
         frozen = WORK / "plans" / f"{of_value(self.plan.plain())[:16]}.json"
         write_bytes(frozen, self.plan.model_dump_json().encode())
         os.environ[FROZEN_PLAN] = str(frozen)

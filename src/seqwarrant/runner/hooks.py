@@ -166,6 +166,7 @@ class _Hooks:
             original()
         dag.spare_unaffected(workflow.dag)
         if self._for_real:
+            workflow.persistence.cleanup_locks()  # Ours is held, so any other is a dead head's.
             for job in self._steps():
                 gate.require_within_budget(self._planned[job], dag.resources(job))
 

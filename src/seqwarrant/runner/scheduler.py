@@ -10,25 +10,27 @@ from seqwarrant.runner import dag
 from seqwarrant.runner.recorder import Recorder, Submission
 
 
-def _after(owner: Any, name: str, then: Callable[[Any], None]) -> None:
-    original = getattr(owner, name)
-
-    def both(subject: Any, *args: Any, **kwargs: Any) -> None:
-        original(subject, *args, **kwargs)
-        then(subject)
-
-    setattr(owner, name, both)
-
-
 class GatedScheduler(JobScheduler):  # type: ignore[misc]
     def __init__(self, planned: dag.Planned, recorder: Recorder, *args: Any) -> None:
         super().__init__(*args)
         self._planned, self._recorder = planned, recorder
         self.refusal: Refusal | None = None
         for executor in filter(None, (self._executor, self._local_executor)):
-            _after(executor, "report_job_submission", self._queued)
-            _after(executor, "handle_job_success", self._finished_job)
-            _after(executor, "handle_job_error", self._failed_job)
+            self._after(executor, "report_job_submission", self._queued)
+            self._after(executor, "handle_job_success", self._finished_job)
+            self._after(executor, "handle_job_error", self._failed_job)
+
+    def _after(self, owner: Any, name: str, then: Callable[[Any], None]) -> None:
+        original = getattr(owner, name)
+
+        def both(subject: Any, *args: Any, **kwargs: Any) -> None:
+            original(subject, *args, **kwargs)
+            try:
+                then(subject)
+            except Refusal as refusal:
+                self._stop(refusal)
+
+        setattr(owner, name, both)
 
     def _steps(self, *jobs: Any) -> list[Any]:
         return [member for job in jobs for member in dag.members(job) if not member.is_norun]

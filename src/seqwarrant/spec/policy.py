@@ -22,7 +22,8 @@ from seqwarrant.spec.plan import DataClass, Text
 from seqwarrant.storage.digests import of_value
 
 SITE_POLICY = Path("/etc/seqwarrant/policy.yaml")
-_PUBLIC_KEY = re.compile(r"((?:ssh|ecdsa|sk)-[\w@.-]+)\s+(AAAA[A-Za-z0-9+/]+=*)(?:\s.*)?")
+KEY = r"(?P<type>(?:ssh|ecdsa|sk)-[\w@.-]+)\s+(?P<blob>AAAA[A-Za-z0-9+/]+=*)"
+_PUBLIC_KEY = re.compile(rf"{KEY}(?:\s.*)?")
 
 
 class Person(Frozen):
@@ -45,6 +46,10 @@ class Person(Frozen):
 
     def among(self, people: Iterable["Person"]) -> bool:
         return any(person.key == self.key for person in people)
+
+    def is_same(self, other: "Person") -> bool:
+        """One person may hold two keys, and one key go under two names."""
+        return self.key == other.key or self.name.casefold() == other.name.casefold()
 
     def __str__(self) -> str:
         return f"{self.name} ({self.fingerprint})"
@@ -93,7 +98,9 @@ class Policy(Frozen):
 
     approvers: tuple[Person, ...] = ()
     requesters: tuple[Person, ...] = ()
+    releasers: tuple[Person, ...] = ()  # With none, the approvers.
     self_approval: bool = False
+    self_release: bool = True  # Whether a plan's requester or approver may release its results.
     allow_yes: bool = True
     warrant_days: float = Field(default=30, gt=0, le=3660)
     data_classes: tuple[DataClass, ...] = ("public", "research")
@@ -117,7 +124,7 @@ class Policy(Frozen):
     def _as_a_set(cls, values: tuple[str, ...] | None) -> tuple[str, ...] | None:
         return values and tuple(sorted(set(values)))
 
-    @field_validator("approvers", "requesters")
+    @field_validator("approvers", "requesters", "releasers")
     @classmethod
     def _by_name(cls, people: tuple[Person, ...]) -> tuple[Person, ...]:
         return tuple(sorted(set(people), key=lambda person: (person.name, person.key)))

@@ -6,10 +6,12 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, ConfigDict
 
 from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.plan import Text
 from seqwarrant.spec.policy import Person, Policy
 from seqwarrant.storage import digests
 
 MEANING = "I approve running this exact plan, for research use."
+RELEASE_MEANING = "I have reviewed these results and their record, and release them for research."
 
 
 class Bound(Frozen):
@@ -88,8 +90,7 @@ class Warrant(Frozen):
 
     @property
     def self_approved(self) -> bool:
-        asker, signer = self.requester, self.approver
-        return asker.key == signer.key or asker.name.casefold() == signer.name.casefold()
+        return self.requester.is_same(self.approver)
 
 
 class Adoption(Frozen):
@@ -105,6 +106,17 @@ class Adoption(Frozen):
     @property
     def rules(self) -> Policy:
         return Policy.parse(self.policy, "the signed policy")
+
+
+class Release(Frozen):
+    format: Literal[1] = 1
+    follows: str  # The ledger's head, which stands for every entry so far.
+    warrant: str  # Of the last run.
+    results: dict[str, str]  # SHA-256 by path.
+    releaser: Person
+    time: AwareDatetime
+    meaning: Text
+    yes: bool
 
 
 class Revocation(Frozen):

@@ -9,7 +9,7 @@ from seqwarrant.spec.warrant import Covers, Warrant
 _NAMED = 12
 
 
-def _some(names: Iterable[str]) -> str:
+def some(names: Iterable[str]) -> str:
     items = list(names)
     more = f", and {len(items) - _NAMED:,} more" if items[_NAMED:] else ""
     return ", ".join(items[:_NAMED]) + more
@@ -55,7 +55,7 @@ def _model(entry: dict[str, Any]) -> str:
     named = f" as {entry['name']}" * (entry["name"] != entry["model"])
     only = {f"only {key}": value for key, value in entry.get("only", {}).items()}
     settings = [
-        f"{key} {_some(value) if isinstance(value, list) else str(value).lower()}"
+        f"{key} {some(value) if isinstance(value, list) else str(value).lower()}"
         for key, value in [*sorted(entry.items()), *only.items()]
         if key not in ("name", "model", "only") and value is not None
     ]
@@ -70,10 +70,10 @@ def describe(covers: Covers) -> list[tuple[str, str]]:
     lines = [
         ("Purpose", plan["purpose"]),
         ("Data class", plan["data_class"]),
-        ("Samples", f"{len(covers.samples):,}: {_some(map(_sample, covers.samples))}"),
+        ("Samples", f"{len(covers.samples):,}: {some(map(_sample, covers.samples))}"),
         ("Reference", _file(covers, plan["reference"]["fasta"])),
         ("Genes", _file(covers, plan["reference"]["genes"])),
-        ("Regions", _some(regions or ["the whole reference"])),
+        ("Regions", some(regions or ["the whole reference"])),
     ]
     if plan["call"]:
         lines.append(("Call", _caller(covers)))

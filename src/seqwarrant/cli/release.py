@@ -1,0 +1,37 @@
+from typing import Annotated
+
+from typer import Option
+
+from seqwarrant.cli.output import Json, print_json, print_table, to_person
+from seqwarrant.cli.signing import Key, Yes, confirm
+
+
+def release(
+    key: Key,
+    yes: Yes = False,
+    meaning: Annotated[
+        str | None, Option(help="What your signature says. It is kept for good.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Verify the project, then sign its results and its ledger's head."""
+    from seqwarrant.cli.verify import show
+    from seqwarrant.governance import releasing
+    from seqwarrant.governance.project import Project
+    from seqwarrant.governance.signatures import sign
+    from seqwarrant.views.plan import describe
+
+    project = Project()
+    with project.recording_refusals("release"), to_person(as_json):
+        draft, verdict = releasing.draft(project, key, yes, meaning)
+        print_table(None, describe(releasing.run_warrant(project).covers))
+        print()
+        show(verdict)
+        print()
+        print_table(None, [("Releaser", draft.releaser), ("Meaning", draft.meaning)])
+        confirm(f"Release these {len(draft.results):,} results?", yes)
+        path = releasing.record(project, signed := sign(draft, key))
+    if as_json:
+        print_json({"ok": True, "release": signed.sha256, "file": path})
+    else:
+        print(f"Release {signed.sha256[:16]} is signed. `seqwarrant export` packs the record.")

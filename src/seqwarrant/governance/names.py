@@ -1,0 +1,28 @@
+"""The logical names of inputs. The record holds these, and never a user's own file names."""
+
+from collections.abc import Iterable
+
+from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.sheet import Sample
+
+FASTA, GENES = "reference.fasta", "reference.genes"
+REGIONS, PAR, DEEPVARIANT = "regions.bed", "par.bed", "deepvariant.program"
+
+
+def sample_name(sample: Sample) -> str:
+    return f"sample.{sample.sample}.{'reads' if sample.reads else 'vcf'}"
+
+
+def source_name(source: str) -> str:
+    return f"source.{source}.vcf"
+
+
+def weights_name(model: str) -> str:
+    return f"model.{model}.weights"
+
+
+def data_files(plan: Plan, samples: Iterable[Sample]) -> dict[str, str]:
+    """The paths that a plan and its sheet give, as they were typed."""
+    files = {FASTA: plan.reference.fasta, GENES: plan.reference.genes}
+    files |= {source_name(source.name): source.vcf for source in plan.annotate}
+    return files | {sample_name(sample): sample.path for sample in samples}
