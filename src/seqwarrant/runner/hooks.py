@@ -6,7 +6,7 @@ by --no-hooks or `module`, and a scheduler or executor plugin by choosing anothe
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -166,7 +166,8 @@ class _Hooks:
             original()
         dag.spare_unaffected(workflow.dag)
         if self._for_real:
-            workflow.persistence.cleanup_locks()  # Ours is held, so any other is a dead head's.
+            # Our own lock is held. Snakemake's would outlive a killed head, and need --unlock.
+            workflow.persistence.lock = nullcontext
             for job in self._steps():
                 gate.require_within_budget(self._planned[job], dag.resources(job))
 
