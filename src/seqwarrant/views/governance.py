@@ -1,0 +1,115 @@
+"""The governance page: what was signed and by whom, what was refused, and whether it verifies.
+
+It reads only audit/. It goes into every export, so it holds no genotype and no user's file name.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from seqwarrant.governance.ledger import Entry, now
+from seqwarrant.governance.project import Project
+from seqwarrant.governance.replay import Replay
+from seqwarrant.governance.signed import opened, stored
+from seqwarrant.governance.verify import Verdict
+from seqwarrant.registry.cards import model_cards
+from seqwarrant.spec.cards import ModelCard
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.warrant import Covers, Release, Warrant
+from seqwarrant.storage import digests
+from seqwarrant.storage.locations import BUNDLED
+from seqwarrant.views import policy
+from seqwarrant.views.pages import write_page
+from seqwarrant.views.plan import describe, signers
+from seqwarrant.views.verdict import headline, statements
+
+# The faults about files that someone put there, and so named. Each keeps only its folder.
+_STRAY = re.compile(
+    r"(results|audit/\w+)/.*( has no warrant: no recorded| is signed, but the ledger)", re.DOTALL
+)
+
+
+class _Issued(NamedTuple):
+    sha256: str
+    warrant: Warrant
+    state: str
+    jobs: int
+
+
+def write(project: Project, verdict: Verdict, out: Path) -> None:
+    """The page is of the last run's warrant or, before any run, of the last that was signed."""
+    entries = project.ledger.read()[0]
+    replay = Replay(project, entries)
+    sha256 = replay.history.run_warrant or next(reversed(replay.warrants), "")
+    warrant = replay.warrants.get(sha256)
+    models = {entry["model"] for entry in warrant.covers.plan.get("score", [])} if warrant else ()
+    cards = [card for card in model_cards() if card.name in models]
+    write_page(
+        out,
+        "governance.html",
+        made=now(),
+        verdict=verdict,
+        headline=headline(verdict),
+        statements=statements(verdict),
+        faults=Counter(_without_names(project, fault) for fault in verdict.faults),
+        sha256=sha256,
+        warrant=warrant,
+        described=warrant and describe(warrant.covers),
+        signers=warrant and signers(warrant),
+        policy=warrant and policy.describe(warrant.covers.rules),
+        later_policy=warrant and warrant.covers.rules.authority != replay.history.authority,
+        warrants=list(_warrants(replay, entries)),
+        releases=list(_releases(project, entries)),
+        refusals=_refusals(entries),
+        models=[{"card": card} for card in cards],
+        revised=warrant and sorted(set(models) - _as_signed(cards, warrant.covers)),
+    )
+
+
+def _without_names(project: Project, fault: str) -> str:
+    if project.root != Path():
+        fault = re.sub(rf"(?<!\S){re.escape(str(project.root))}/", "", fault)
+    return _STRAY.sub(r"A file in \1/\2", fault)
+
+
+def _events(entries: list[Entry], event: str) -> list[Entry]:
+    return [entry for entry in entries if entry.get("event") == event]
+
+
+def _warrants(replay: Replay, entries: list[Entry]) -> Iterator[_Issued]:
+    jobs = Counter(str(entry.get("warrant")) for entry in _events(entries, "submitted"))
+    revoked = [entry.get("warrant") for entry in _events(entries, "revoked")]
+    history = replay.history
+    for sha256, warrant in replay.warrants.items():
+        if sha256 in revoked:
+            state = "revoked"
+        elif sha256 != (history.approval or {}).get("warrant"):
+            state = "superseded"
+        elif history.revoked:
+            state = "ended by a new policy"
+        else:
+            state = "expired" if warrant.expires <= now() else "latest"
+        yield _Issued(sha256, warrant, state, jobs[sha256])
+
+
+def _releases(project: Project, entries: list[Entry]) -> Iterator[Release]:
+    for entry in _events(entries, "released"):
+        with suppress(UserError):  # The verdict names one that cannot be read.
+            yield opened(stored(project, Release, str(entry.get("release"))), Release)
+
+
+def _refusals(entries: list[Entry]) -> dict[tuple[str, str], list[Entry]]:
+    """By action and reason, so that a script which tried all night takes one row."""
+    grouped: dict[tuple[str, str], list[Entry]] = {}
+    for entry in _events(entries, "refused"):
+        grouped.setdefault((str(entry.get("action")), str(entry.get("reason"))), []).append(entry)
+    return grouped
+
+
+def _as_signed(cards: list[ModelCard], covers: Covers) -> set[str]:
+    """The models whose installed cards are the ones that the warrant covers."""
+    paths = {card.name: f"registry/models/{card.name}.yaml" for card in cards}
+    return {n for n, p in paths.items() if covers.workflow.get(p) == digests.of_file(BUNDLED / p)}
