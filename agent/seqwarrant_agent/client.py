@@ -9,6 +9,7 @@ from time import sleep
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+from seqwarrant.governance import telemetry
 from seqwarrant.spec.errors import UserError
 
 T = TypeVar("T")
@@ -84,7 +85,9 @@ class Client:
     ) -> T:
         """`parse` raises UserError at a reply that will not do, and the model is told why."""
         for _ in range(ATTEMPTS):
-            choice = self._complete(messages, schema).choices[0]
+            about = {"gen_ai.operation.name": "chat", "gen_ai.request.model": self.model}
+            with telemetry.span(f"chat {self.model}", about, remote=True):
+                choice = self._complete(messages, schema).choices[0]
             text = choice.message.content or ""
             if choice.finish_reason != "stop":
                 fault = f"it ended early ({choice.finish_reason})"
@@ -115,6 +118,13 @@ class Client:
                 "json_schema": {"name": "reply", "schema": schema},
             },
             max_tokens=min(REPLY_TOKENS, self.budget.tokens - self.spent.tokens),
+        )
+        telemetry.note(
+            {
+                "gen_ai.provider.name": response._hidden_params.get("custom_llm_provider") or "",
+                "gen_ai.usage.input_tokens": response.usage.prompt_tokens,
+                "gen_ai.usage.output_tokens": response.usage.completion_tokens,
+            }
         )
         # A server that reports no usage is not thereby free of the budget.
         self.spent.tokens += response.usage.total_tokens or len(json.dumps(messages)) // 4

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
-from seqwarrant.governance import notes
+from seqwarrant.governance import notes, telemetry
 from seqwarrant.governance.policies import in_force
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.errors import UserError
@@ -96,6 +96,7 @@ def endpoint(project: Project, model: str | None, api_base: str | None) -> tuple
     )
 
 
+@telemetry.span("invoke_agent planner", {"gen_ai.operation.name": "invoke_agent"})
 def turn(
     project: Project, client: Client, conversation: Conversation, request: str, profile: str
 ) -> Reply:
@@ -123,10 +124,13 @@ def turn(
             f"The model added to {', '.join(invented)} what you did not name. It is left out."
         )
         reply = replace(reply, notes=[*reply.notes, left_out])
+    if reply.outcome == "plan" and (aside := [n for n in intent.ignored if n in latest]):
+        reply = replace(reply, notes=[*reply.notes, f"The model set aside {', '.join(aside)}."])
     reply = Reply(**_revealed(context.aliases, vars(reply)))
     question = notes.keep(project, reply.text) if reply.outcome == "question" else None
     turns = [Turn(request=digest, question=question)] if reply.outcome != "refusal" else []
     conversation.save(project, *turns)
+    telemetry.note({"seqwarrant.outcome": reply.outcome})
     return reply
 
 

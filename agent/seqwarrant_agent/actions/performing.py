@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Collection
 from typing import Any
 
-from seqwarrant.governance import notes
+from seqwarrant.governance import notes, telemetry
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import UserError
 from seqwarrant_agent.actions.cards import ACTIONS, Action, Context
@@ -29,17 +29,22 @@ def perform(
     context: Context, name: str, arguments: object, among: Collection[str] = ACTIONS
 ) -> Answer:
     """Never raises. What it returns is fit for the audience. Only those `among` are done."""
-    try:
-        answer = _attempt(context, name, arguments, among)
-        context.project.ledger.append(
-            "acted",
-            conversation=context.conversation,
-            action=name if name in ACTIONS else "(unknown)",  # A model's own words may be anything.
-            ok=answer["ok"],
-            arguments=notes.keyed(context.project, json.dumps(arguments, default=str)),
-        )
-    except Exception as error:
-        return _unforeseen(context, error)
+    known = name if name in ACTIONS else "(unknown)"  # A model's own words may be anything.
+    about = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": known}
+    with telemetry.span(f"execute_tool {known}", about):
+        try:
+            answer = _attempt(context, name, arguments, among)
+            context.project.ledger.append(
+                "acted",
+                conversation=context.conversation,
+                action=known,
+                ok=answer["ok"],
+                arguments=notes.keyed(context.project, json.dumps(arguments, default=str)),
+            )
+        except Exception as error:
+            answer = _unforeseen(context, error)
+        if not answer["ok"]:
+            telemetry.note({}, error=answer["error"]["code"])
     return answer
 
 

@@ -16,6 +16,7 @@ from typing import Any
 
 from filelock import FileLock
 
+from seqwarrant.governance import telemetry
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage import digests
@@ -134,7 +135,8 @@ class Ledger:
             # If a power cut loses a job's end, the job runs again. Nothing else may be lost.
             if any(event["event"] != "finished" for event in events):
                 os.fsync(file.fileno())
-            return self.read()[0][len(entries) - len(events) :]
+            telemetry.follow(written := self.read()[0][len(entries) - len(events) :])
+            return written
 
     def _set_aside(self, torn: bytes) -> list[Entry]:
         if not torn:
