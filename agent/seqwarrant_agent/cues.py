@@ -34,13 +34,20 @@ def whole_word(pattern: str) -> str:
 
 def tasks(words: str) -> list[str]:
     """Those that the words touch on, by a term of the field or by a model's name."""
-    named = [card for card in model_cards() if card.name in _programs(words)]
+    named = [card for card in model_cards() if card.name in programs(words)]
     found = [task for task, terms in _TERMS.items() if re.search(f"(?i){terms}", words)]
     return list(dict.fromkeys([*(task for card in named for task in card.tasks), *found]))
 
 
-def _programs(words: str) -> list[str]:
-    return [c.name for c in model_cards() if re.search(whole_word(re.escape(c.name)), words)]
+def programs(words: str) -> list[str]:
+    """Longest first, so that "ci spliceai" does not also name SpliceAI."""
+    found = []
+    for name in sorted((card.name for card in model_cards()), key=len, reverse=True):
+        words, count = re.subn(
+            whole_word(r"[\W_]?".join(map(re.escape, name.split("-")))), "", words
+        )
+        found += [name] * bool(count)
+    return found
 
 
 def cues(words: str, genes: Callable[[], Container[str]]) -> Cues:
@@ -53,7 +60,7 @@ def cues(words: str, genes: Callable[[], Container[str]]) -> Cues:
         "genes": [symbol for symbol in symbols if symbol.upper() in known],
         "samples": SAMPLE.findall(words),
         "rarity": [match[0] for match in FREQUENCY.finditer(words)] or _RARE.findall(words),
-        "program": _programs(words),
+        "program": programs(words),
         # Perhaps a gene or a sample that the project lacks.
         "names": [
             s for s in symbols if s.upper() not in known and re.fullmatch(r"[A-Z]+\d+[A-Z\d]*", s)

@@ -3,11 +3,12 @@
 import re
 
 _NUMBER = r"\d*[.,]?\d+(?:e-\d+)?"
-_SCALES = {"hundred": 1e2, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
+_SCALES = {"ten": 10, "hundred": 1e2, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 _SCALE = "|".join(_SCALES)
 FREQUENCY = re.compile(
     r"(?i)(?<![\w.,:-])(?:(?P<of>\d+|one) ?(?:in|/|per|out of) ?"
-    rf"(?:(?:(?P<times>\d+(?:\.\d+)?) ?|an? |one )?(?P<scale>{_SCALE})\b"
+    rf"(?:(?:(?P<times>\d+(?:\.\d+)?) ?|an? |one |(?:a )?(?P<word>ten|hundred) )?"
+    rf"(?P<scale>{_SCALE})\b"
     r"|(?P<among>[1-9]\d{0,2}(?:[,. ']\d{3})+(?!\d)|[1-9]\d+))"
     rf"|(?P<percent>{_NUMBER}) ?(?:%|per ?cent)|(?P<share>{_NUMBER}e-\d+|0?[.,]\d+))"
 )
@@ -18,7 +19,8 @@ _NEGATED = r"\b(?:no|not|nothing|none|never|exclud\w+|drop|remove|skip|ignore|wi
 def _value(match: re.Match[str]) -> float:
     if match["of"]:
         among = (
-            float(match["times"] or 1) * _SCALES[match["scale"].lower()]
+            float(match["times"] or _SCALES.get(str(match["word"]).lower(), 1))
+            * _SCALES[match["scale"].lower()]
             if match["scale"]
             else int(re.sub(r"\D", "", match["among"]))
         )

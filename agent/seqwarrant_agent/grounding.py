@@ -3,7 +3,7 @@
 import difflib
 import re
 
-from seqwarrant_agent.cues import SAMPLE, Cues, tasks, whole_word
+from seqwarrant_agent.cues import SAMPLE, Cues, programs, tasks, whole_word
 from seqwarrant_agent.frequencies import FREQUENCY, frequencies, is_lower_bound
 from seqwarrant_agent.intent import EVERY, UNSPECIFIED, Intent
 
@@ -61,6 +61,8 @@ def _as_typed(gene: str, words: str) -> str:
 def _is_said(key: str, value: str, words: str) -> bool:
     if key == "rarity" and re.search(r"\d", value):  # 0.02 is said by 2%.
         return bool(set(frequencies(value)[:1]) & set(frequencies(words)))
+    if key == "program" and (named := programs(value)):
+        return named[0] in programs(words)
     if key == "all":
         every = rf"(?i)\b(all|every|any|whole|entire)\b.{{0,20}}{re.escape(value[:4])}"
         return value in EVERY and bool(re.search(every, words))

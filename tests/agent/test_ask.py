@@ -211,6 +211,7 @@ def test_the_model_decides_and_not_the_requests_keywords(desk):
         ("1 in 10 000", 1e-4),
         ("1 in 10k", 1e-4),
         ("one in a million", 1e-6),
+        ("one in ten thousand", 1e-4),
         ("5 per thousand", 5e-3),
         ("1e-4", 1e-4),
         ("2.5e-4", 2.5e-4),
@@ -290,9 +291,15 @@ def test_what_the_model_overlooks_gets_a_question(desk, request_, heard, says):
 
 def test_a_model_is_reminded_of_a_name_and_may_set_it_aside(desk):
     second = SPLICING | {"genes": ["DEMO1"], "ignored": ["DEMO2"]}
-    desk.ask("DEMO2 is done, so splicing in DEMO1", SPLICING, second)
+    reply = desk.ask("DEMO2 is done, so splicing in DEMO1", SPLICING, second)
+    assert reply["notes"][-1] == "The model set aside DEMO2."
     assert "also mentions: genes DEMO2, DEMO1" in desk.last_message
     assert desk.plan["score"][0]["only"] == {"genes": ["DEMO1"]}
+
+
+def test_part_of_a_models_name_is_not_another_model(desk):
+    wrong = SPLICING | {"program": "spliceai"}
+    assert "take ci-spliceai" in desk.changes_nothing("use ci spliceai", wrong, wrong)["text"]
 
 
 def test_a_miscopied_gene_is_the_one_that_was_typed(desk):
