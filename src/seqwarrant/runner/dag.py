@@ -1,7 +1,7 @@
 """Snakemake's jobs, read into ours.
 
-This module, `hooks` and `scheduler` are the only ones that use names which Snakemake does not
-document. pyproject.toml bounds its version, and each case has a test.
+This module, `hooks`, `report` and `scheduler` are the only ones that use names which Snakemake does
+not document. pyproject.toml bounds its version, and each case has a test.
 """
 
 import re

@@ -29,7 +29,14 @@ from seqwarrant.runner.recorder import Recorder
 from seqwarrant.runner.scheduler import GatedScheduler
 from seqwarrant.spec.errors import UserError
 
-_WRAPPED = ("execute", "_build_dag", "conda_create_envs", "delete_output", "cleanup_metadata")
+_WRAPPED = (
+    "execute",
+    "_build_dag",
+    "conda_create_envs",
+    "delete_output",
+    "cleanup_metadata",
+    "create_report",
+)
 _OTHERS = ((snakemake.workflow, "JobScheduler"), (SnakemakeJob, "output_mintime"))
 
 
@@ -185,6 +192,24 @@ class _Hooks:
         self._workflow.register_envvars(FROZEN_PLAN)
         self._recorder = recorder
         return scheduler
+
+    def create_report(self, original: Any, **settings: Any) -> None:
+        from seqwarrant.runner import report
+
+        workflow, build = self._workflow, self._workflow._build_dag
+        if isinstance(self.gate, UserError):
+            # There are no rules, and the record is worth reading all the same.
+            print(f"\nThe report holds only Governance, because:\n{self.gate}\n", file=sys.stderr)
+            build = partial(type(workflow)._build_dag, workflow)
+
+        def build_for_report() -> None:
+            build()
+            report.leave_out_missing(workflow.dag)
+            with self._refusing():
+                report.add_governance(workflow.dag, self._project)
+
+        with patch.object(workflow, "_build_dag", build_for_report):
+            original(**settings)
 
     def conda_create_envs(self, original: Any) -> None:
         with self._admitted():

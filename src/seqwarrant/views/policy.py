@@ -23,7 +23,7 @@ def describe(policy: Policy) -> list[tuple[str, str]]:
     )
     return [
         ("Approvers", _listed(policy.approvers)),
-        ("Requesters", _listed(policy.requesters, "the approvers")),
+        ("Other requesters", _listed(policy.requesters)),
         ("Releasers", _listed(policy.releasers, "the approvers")),
         ("Self-approval", _allowed(policy.self_approval)),
         ("Self-release", _allowed(policy.self_release)),

@@ -1,0 +1,42 @@
+"""Puts the governance page into `snakemake --report`.
+
+No job can make it, since it must be true when the report is built.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import IOFile, report
+from snakemake.logging import logger
+from snakemake.sourcecache import LocalSourceFile
+
+from seqwarrant.governance.project import WORK, Project
+from seqwarrant.governance.verify import verify
+from seqwarrant.storage.locations import BUNDLED
+from seqwarrant.views import governance
+
+PAGE = WORK / "report" / "governance.html"
+
+
+def add_governance(dag: Any, project: Project) -> None:
+    """Snakemake reports a job's marked inputs too, so the page becomes one of a target's."""
+    verdict = verify(project, inputs=False, digest=project.digests)
+    governance.write(project, verdict, project.root / PAGE)
+    if verdict.faults:
+        logger.warning("The project does not verify. The report's Governance page says why.")
+    page = report(
+        PAGE,
+        caption=LocalSourceFile(str(BUNDLED / "workflow" / "report" / "governance.rst")),
+        category="Governance",
+        labels={"view": "Governance", "record": "NOT verified" if verdict.faults else "verified"},
+    )
+    target = next(iter(dag.targetjobs))
+    target.input.append(IOFile(page, target.rule))
+
+
+def leave_out_missing(dag: Any) -> None:
+    """Snakemake would stop at a view that is lost or not yet made, and so report no fault."""
+    for file in (file for job in dag.jobs for file in (*job.input, *job.output)):
+        if "report" in file.flags and not Path(file).exists():
+            del file.flags["report"]
+            logger.warning(f"The report leaves out {file}, which does not exist.")
