@@ -18,7 +18,7 @@ from seqwarrant.spec.sheet import read_sheet
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.storage.digests import Digests
 
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # Left by looking at a folder.
+LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # Left by looking at a folder.
 
 
 @dataclass
@@ -35,7 +35,7 @@ def of_results(
     found = {
         path.relative_to(project.root).as_posix(): path
         for path in (project.root / RESULTS).rglob("*")
-        if (path.is_symlink() or not path.is_dir()) and path.name not in _LITTER
+        if (path.is_symlink() or not path.is_dir()) and path.name not in LITTER
     }
     recorded, result = history.results, Comparison()
     actual = digest.of_all(p for name, p in found.items() if name in recorded and p.is_file())
