@@ -11,12 +11,13 @@ from seqwarrant.governance.policies import adoption_faults
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.signatures import is_signed_by
 from seqwarrant.governance.signed import opened, path_of, stored
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Person
 from seqwarrant.spec.warrant import Adoption, Release, Revocation, Signed, Warrant
 from seqwarrant.storage.digests import canonical
 
-_KINDS = {"warrant": Warrant, "adoption": Adoption, "release": Release}
+_KINDS: dict[str, type[Frozen]] = {"warrant": Warrant, "adoption": Adoption, "release": Release}
 
 
 class Replay:
