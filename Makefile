@@ -9,7 +9,7 @@ demo: .venv/.installed
 	rm -rf build/demo
 	$(BIN)/seqwarrant demo build/demo
 
-test: .venv/.test
+test: .venv/.test build/validator/.installed
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup
 
 lint: .venv/.lint
@@ -36,4 +36,9 @@ eval: .venv/.agent
 
 .venv/.agent .venv/.test .venv/.lint: .venv/.%: .venv/.installed
 	$(PIP) --editable '.[$*]'
+	touch $@
+
+build/validator/.installed: tests/tools/validator.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
 	touch $@

@@ -15,7 +15,7 @@ from seqwarrant.spec.errors import UserError
 PANELS = {
     "Start": ["demo", "init", "plan", "check"],
     "Sign": ["approve", "request", "revoke", "release"],
-    "Read and audit": ["status", "results", "verify"],
+    "Read and audit": ["status", "results", "verify", "export"],
     "Models and steps": ["models", "score", "annotate"],
 }
 

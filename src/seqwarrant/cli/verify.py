@@ -10,7 +10,9 @@ if TYPE_CHECKING:
 
 
 def verify(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="A project or an export.")] = Path(),
+    folder: Annotated[
+        Path, Argument(metavar="[PATH]", help="A project, or an export: folder or zip.")
+    ] = Path(),
     trusted_keys: Annotated[
         Path | None, Option(metavar="FILE", help="Public keys, one a line. No other may sign.")
     ] = None,
@@ -25,12 +27,11 @@ def verify(
     """Check the signatures, the ledger, and every result and input, offline."""
     from dataclasses import asdict
 
-    from seqwarrant.governance import verify as audit
-    from seqwarrant.governance.project import Project
     from seqwarrant.governance.trust import read_trusted
+    from seqwarrant.views.crate_verify import verify_any
 
     trusted = trusted_keys and read_trusted(trusted_keys)
-    verdict = audit.verify(Project(folder), trusted, inputs=not skip_inputs)
+    verdict = verify_any(folder, trusted, inputs=not skip_inputs)
     if require_release and not (verdict.release and verdict.release.current):
         verdict.faults.append("No release covers these results.")
     if as_json:
