@@ -1,5 +1,6 @@
 """The `seqwarrant` command."""
 
+import gc
 import os
 import signal
 import sys
@@ -15,7 +16,7 @@ from seqwarrant.spec.errors import UserError
 PANELS = {
     "Start": ["demo", "init", "plan", "check"],
     "Sign": ["approve", "request", "revoke", "release"],
-    "Read and audit": ["status", "results", "verify", "export"],
+    "Read and audit": ["status", "log", "results", "trace", "methods", "verify", "export"],
     "Models and steps": ["models", "score", "annotate"],
 }
 
@@ -65,6 +66,7 @@ def _app(chosen: str | None) -> typer.Typer:
 def main() -> None:
     # Slurm ends a job with SIGTERM; unwinding removes its scratch files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    gc.set_threshold(200_000)  # A long ledger is many small objects, and none is garbage.
     chosen = sys.argv[1] if len(sys.argv) > 1 else None
     try:
         if chosen == "step":

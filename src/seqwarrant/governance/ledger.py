@@ -11,10 +11,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+from pydantic_core import from_json
 
 from seqwarrant.governance import telemetry
 from seqwarrant.governance.refusal import Refusal
@@ -57,15 +59,15 @@ class Ledger:
                 with self.path.open("rb") as file:
                     file.seek(self._read_to)
                     # An unfinished last line is being written now, or was torn by a crash.
-                    for line in file.read().split(b"\n")[:-1]:
-                        self._take(line)
+                    for line in takewhile(lambda line: line.endswith(b"\n"), file):
+                        self._take(line[:-1])
             return self._entries, self._faults
 
     def _take(self, line: bytes) -> None:
         self._read_to += len(line) + 1
         number = self._entries[-1]["seq"] + 1 if self._entries else 1
         try:
-            entry = json.loads(line)
+            entry = from_json(line)
             intact = _sealed(line[:-_SEAL]) == line
             follows = (entry["seq"] - number, entry["prev"]) == (0, self._head)
             if entry["format"] != FORMAT and intact:
@@ -124,10 +126,17 @@ class Ledger:
             head, lines = self._head, []
             for seq, event in enumerate(pending, entries[-1]["seq"] + 1 if entries else 1):
                 stamp = now().isoformat(timespec="milliseconds")
-                entry = {"format": FORMAT, "seq": seq, "time": stamp, "user": getpass.getuser()}
-                body = json.dumps(entry | event | {"prev": head}, separators=(",", ":"))
-                lines.append(_sealed(body.encode()[:-1]) + b"\n")
-                head = digests.of_bytes(body.encode()[:-1])
+                entry: Entry = {
+                    "format": FORMAT,
+                    "seq": seq,
+                    "time": stamp,
+                    "user": getpass.getuser(),
+                }
+                entry |= event | {"prev": head}
+                text = json.dumps(entry, separators=(",", ":"), ensure_ascii=False)
+                body = text.encode(errors="replace")[:-1]
+                lines.append(_sealed(body) + b"\n")
+                head = digests.of_bytes(body)
             file.truncate(self._read_to)
             rest = b"".join(lines)
             while rest:  # A full disk first gives a short write, and then the error.
