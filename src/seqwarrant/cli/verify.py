@@ -30,7 +30,7 @@ def verify(
     from seqwarrant.governance.trust import read_trusted
     from seqwarrant.views.crate_verify import verify_any
 
-    trusted = trusted_keys and read_trusted(trusted_keys)
+    trusted = read_trusted(trusted_keys) if trusted_keys else None
     verdict = verify_any(folder, trusted, inputs=not skip_inputs)
     if require_release and not (verdict.release and verdict.release.current):
         verdict.faults.append("No release covers these results.")

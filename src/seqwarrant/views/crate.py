@@ -33,7 +33,7 @@ class Export:
     def __str__(self) -> str:
         lines = [
             f"Wrote {self.path}. It holds {len(self.embedded):,} files, "
-            f"and gives {len(self.left_out):,} results and inputs by digest alone.",
+            f"and gives {len(self.left_out):,} more by digest alone.",
             *(
                 f"{name} is left out: it is not the version that was approved."
                 for name in self.altered

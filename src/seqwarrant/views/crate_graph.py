@@ -191,7 +191,7 @@ class _Graph:
         self, record: Record, kind: str, who: Person, document: Warrant | Release, run: Ref | None
     ) -> Ref:
         return self.add(
-            _local(f"{record.prefix}signature/{document.follows}"),
+            _local(f"{record.prefix}{kind}/{document.follows}"),
             kind,
             name=type(document).__name__,
             description=document.meaning,
