@@ -133,7 +133,7 @@ def trace_file(context: Context, file: File) -> Origin:
             Job(step=job.step, sample=job.wildcards.get("sample"), finished=job.finished)
             for job in found.jobs
         ],
-        inputs=list(found.inputs),
+        inputs=[each.name for each in found.inputs],
         warrants=[
             Approval(plan=w.plan, purpose=as_data(w.purpose), approver=w.approver, time=w.time)
             for w in found.warrants

@@ -41,4 +41,6 @@ def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) 
 
 def printable(text: str) -> str:
     """A control character in a plan could hide part of what a person is about to sign."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)

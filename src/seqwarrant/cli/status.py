@@ -1,30 +1,81 @@
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from seqwarrant.cli.folder import Folder
 from seqwarrant.cli.output import Json, print_json, print_table
 
+if TYPE_CHECKING:
+    from seqwarrant.views.status import Status, Work
 
-def status(as_json: Json = False) -> None:
+_ROWS = 20
+_URGENCY = ("failed", "interrupted", "running")
+_COLUMNS = {
+    "sample": "name",
+    "state": "state",
+    "jobs left": "jobs_left",
+    "step": "step",
+    "Slurm id": "scheduler_id",
+    "why": "reason",
+    "log": "log",
+    "last line": "detail",
+}
+
+
+def status(
+    folder: Folder = Path(),
+    everything: Annotated[bool, Option("--all", help="List every sample.")] = False,
+    as_json: Json = False,
+) -> None:
     """Show the warrant, the last run, and each sample's state."""
     from dataclasses import asdict
 
     from seqwarrant.governance.project import Project
     from seqwarrant.views import status as view
 
-    state = view.status(Project())
+    state = view.status(Project(folder))
     if as_json:
         print_json(asdict(state))
         return
-    lines = [("Warrant", state.warrant), ("Last run", state.run)]
+    lines, rows = _overview(state), state.work
+    if len(rows) > _ROWS and not everything:
+        *samples, cohort = rows
+        counts = Counter(row.state for row in samples).most_common()
+        tally = ", ".join(f"{count:,} {name}" for name, count in counts)
+        lines.append(("Samples", f"{tally}. --all lists them."))
+        urgent = [row for name in _URGENCY for row in samples if row.state == name]
+        rows = [*urgent[:_ROWS], cohort]
+    print_table(None, lines)
+    if rows:
+        print()
+        _print_work(rows)
+
+
+def _overview(state: "Status") -> list[tuple[str, str]]:
+    warrant, run = state.warrant, state.run
     if approval := state.approval:
         signed = f"signed by {approval['approver']['name']}, until {approval['expires'][:10]}"
-        lines[0] = ("Warrant", f"{approval['warrant'][:16]}, {state.warrant}: {signed}")
+        warrant = f"{approval['warrant'][:16]}, {warrant}: {signed}"
     if state.started:
-        lines[1] = ("Last run", f"{state.run}, started {state.started[:16].replace('T', ' ')} UTC")
-    print_table(None, lines + [("Refused", state.refusal or "")] * bool(state.refusal))
-    if state.work:
-        print()
-        print_table(
-            ["sample", "state", "jobs left", "step", "log", "last line"],
-            (
-                [cell if cell is not None else "" for cell in asdict(row).values()]
-                for row in state.work
-            ),
-        )
+        run += f", started {state.started[:16].replace('T', ' ')} UTC"
+    if state.run == "completed" and any(row.state != "done" for row in state.work):
+        run += ". It covered only part of the plan."
+    lines = [("Warrant", warrant), ("Last run", run)]
+    if state.newer_plan:
+        lines.append(("Plan", "A newer one is approved and has not run. The rows are of the old."))
+    if state.started:
+        since = "" if state.release_current else ", but the results have changed since"
+        lines.append(("Released", f"{state.released}{since}" if state.released else "no"))
+    return lines + [("Refused", state.refusal or "")] * bool(state.refusal)
+
+
+def _print_work(rows: list["Work"]) -> None:
+    cells = {title: [getattr(row, key) for row in rows] for title, key in _COLUMNS.items()}
+    shown = {
+        title: ["" if cell is None else cell for cell in column]
+        for title, column in cells.items()
+        if any(cell is not None for cell in column)
+    }
+    print_table(list(shown), zip(*shown.values(), strict=True))

@@ -1,12 +1,13 @@
 """Where things lie in a project."""
 
+import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from seqwarrant.governance.history import History
 from seqwarrant.governance.ledger import Ledger
@@ -56,13 +57,13 @@ class Project:
         return FileLock(self.root / AUDIT / "run.lock")
 
     def is_running(self) -> bool:
+        """Asks without writing, so that someone who may only read gets the right answer too."""
         try:
-            with self.run_lock.acquire(blocking=False):
-                return False
-        except Timeout:
-            return True
-        except OSError:  # A read-only copy.
-            return False
+            with Path(self.run_lock.lock_file).open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
 
     @contextmanager
     def recording_refusals(self, action: str) -> Iterator[None]:

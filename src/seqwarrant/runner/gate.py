@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from importlib import metadata
 from pathlib import Path
 
 from filelock import Timeout
@@ -157,6 +158,7 @@ class Gate:
             plan=self.plan.covers.digest,
             policies=[of_value(policy.plain()) for policy in self._proposal.policies.values()],
             version=__version__,
+            snakemake=metadata.version("snakemake"),
             executor=executor,
             jobs=jobs,
             pending={name: pending[name] for name in [*self.plan.samples, ""]},

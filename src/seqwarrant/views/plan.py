@@ -15,6 +15,10 @@ def some(names: Iterable[str]) -> str:
     return ", ".join(items[:_NAMED]) + more
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def size(count: float) -> str:
     for unit in ("bytes", "kB", "MB", "GB"):
         if count < 999.5:
@@ -28,9 +32,13 @@ def cost(estimate: Estimate) -> str:
     return f"about {hours:,g} CPU hours and {size(estimate.disk_gb * 1e9)} of disk, with no reuse"
 
 
-def _file(covers: Covers, name: str) -> str:
+def short_digest(covers: Covers, name: str) -> str:
     bound = covers.inputs[name]
-    return f"{size(bound.size)}, {'sampled ' * bound.sampled}SHA-256 {bound.sha256[:12]}"
+    return f"{'sampled ' * bound.sampled}SHA-256 {bound.sha256[:12]}"
+
+
+def _file(covers: Covers, name: str) -> str:
+    return f"{size(covers.inputs[name].size)}, {short_digest(covers, name)}"
 
 
 def _sample(row: dict[str, Any]) -> str:
@@ -51,15 +59,18 @@ def _caller(covers: Covers) -> str:
     return f"DeepVariant from {way} ({_file(covers, 'deepvariant.program')})"
 
 
-def _model(entry: dict[str, Any]) -> str:
-    named = f" as {entry['name']}" * (entry["name"] != entry["model"])
+def settings(entry: dict[str, Any]) -> list[str]:
     only = {f"only {key}": value for key, value in entry.get("only", {}).items()}
-    settings = [
+    return [
         f"{key} {some(value) if isinstance(value, list) else str(value).lower()}"
         for key, value in [*sorted(entry.items()), *only.items()]
         if key not in ("name", "model", "only") and value is not None
     ]
-    return f"{entry['model']}{named}" + f" ({'; '.join(settings)})" * bool(settings)
+
+
+def _model(entry: dict[str, Any]) -> str:
+    named, chosen = f" as {entry['name']}" * (entry["name"] != entry["model"]), settings(entry)
+    return f"{entry['model']}{named}" + f" ({'; '.join(chosen)})" * bool(chosen)
 
 
 def describe(covers: Covers) -> list[tuple[str, str]]:

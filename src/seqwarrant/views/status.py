@@ -6,6 +6,7 @@ from pathlib import Path
 
 from seqwarrant.governance.ledger import Entry, now
 from seqwarrant.governance.project import Project
+from seqwarrant.views.released import releases, signed_off
 
 COHORT = "(cohort)"
 
@@ -19,7 +20,9 @@ class Work:
     jobs_left: int
     step: str | None = None
     log: str | None = None
-    detail: str | None = None
+    detail: str | None = None  # The log's last line.
+    reason: str | None = None  # The ledger's, for a failure.
+    scheduler_id: str | None = None
 
 
 @dataclass
@@ -29,40 +32,57 @@ class Status:
     run: str = "none"  # none, running, completed, failed, refused or interrupted
     started: str | None = None
     refusal: str | None = None  # Where one is the latest news.
+    newer_plan: bool = False  # Another plan than the last run's has been approved.
+    released: str | None = None  # By whom, and when.
+    release_current: bool = False  # It is of the present results.
     work: list[Work] = field(default_factory=list)
 
 
 def _last_line(log: Path) -> str | None:
-    if not log.exists():
+    try:
+        with log.open("rb") as file:
+            file.seek(max(0, log.stat().st_size - 2000))
+            return file.read().decode(errors="replace").strip().rpartition("\n")[2] or None
+    except OSError:  # A job that is still queued has none, and nor has an export.
         return None
-    with log.open("rb") as file:
-        file.seek(max(0, log.stat().st_size - 2000))
-        return file.read().decode(errors="replace").strip().rpartition("\n")[2] or None
+
+
+def _jobs_left(project: Project, run: list[Entry], submitted: dict[int, Entry]) -> dict[str, int]:
+    """By sample, with the cohort under no name."""
+    left: dict[str, int] = dict(run[0]["pending"])
+    for entry in run:
+        if entry["event"] == "finished":
+            left[submitted[entry["job"]]["wildcards"].get("sample", "")] -= 1
+    # A forced or restored job was never pending, so the count can reach nought too soon. The last
+    # result cannot mislead: it is set aside at the start if anything above it is out of date.
+    made = project.history.made
+    last = {name: f"results/calls/{name}.counts.json" for name in left if name}
+    last |= {"": "results/summary.html"} if last else {}
+    return {n: max(count, int(n in last and last[n] not in made)) for n, count in left.items()}
 
 
 def _work(project: Project, run: list[Entry], alive: bool) -> list[Work]:
-    pending: dict[str, int] = dict(run[0]["pending"])
-    submitted = {}
-    unfinished: dict[str, tuple[str, Entry]] = {}  # By log, which a retry shares.
+    submitted = {entry["seq"]: entry for entry in run if entry["event"] == "submitted"}
+    ids = {job: entry["id"] for entry in run if entry["event"] == "queued" for job in entry["jobs"]}
+    unfinished: dict[str, tuple[Entry, str | None]] = {}  # By log, which a retry shares.
     for entry in run:
         if entry["event"] == "submitted":
-            submitted[entry["seq"]] = entry
-            unfinished[entry["log"]] = ("running" if alive else "interrupted", entry)
+            unfinished[entry["log"]] = (entry, None)
         elif entry["event"] == "failed":
-            job = submitted[entry["job"]]
-            unfinished[job["log"]] = ("failed", job)
+            unfinished[submitted[entry["job"]]["log"]] = (submitted[entry["job"]], entry["reason"])
         elif entry["event"] == "finished":
-            job = submitted[entry["job"]]
-            del unfinished[job["log"]]
-            pending[job["wildcards"].get("sample", "")] -= 1
+            del unfinished[submitted[entry["job"]]["log"]]
+    left = _jobs_left(project, run, submitted)
     work = {
-        name: Work(name or COHORT, "waiting" if left > 0 else "done", max(left, 0))
-        for name, left in sorted(pending.items(), key=lambda item: (not item[0], item[0]))
+        name: Work(name or COHORT, "waiting" if left[name] else "done", left[name])
+        for name in sorted(left, key=lambda name: (not name, name))
     }
-    for state, job in unfinished.values():
+    for job, reason in unfinished.values():
         row = work[job["wildcards"].get("sample", "")]
-        if row.state != "failed":
-            row.state, row.step, row.log = state, job["step"], job["log"]
+        if row.step is None or (reason and not row.reason):  # The first failure, or the first job.
+            row.state = "failed" if reason else "running" if alive else "interrupted"
+            row.step, row.log, row.reason = job["step"], job["log"], reason
+            row.scheduler_id = ids.get(job["seq"])
             row.detail = _last_line(project.root / job["log"])
     return list(work.values())
 
@@ -82,4 +102,8 @@ def status(project: Project) -> Status:
         outcome = next((entry["outcome"] for entry in run if entry["event"] == "ended"), None)
         result.run = outcome or ("running" if project.is_running() else "interrupted")
         result.started, result.work = run[0]["time"], _work(project, run, result.run == "running")
+        result.newer_plan = bool(approval and approval["plan"] != run[0]["plan"])
+    if release := next(releases(project), None):
+        result.released = signed_off(release)
+        result.release_current = release.results == history.results
     return result

@@ -1,17 +1,20 @@
-"""From a result back to the jobs, inputs, plan and people behind it."""
+"""From a result back to the jobs, software, inputs, plan and people behind it."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from seqwarrant.governance.history import History
-from seqwarrant.governance.inputs import LINKS
-from seqwarrant.governance.ledger import Entry
+from seqwarrant.governance import notes
+from seqwarrant.governance.inputs import LINKS, pinned_link
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.signed import opened, stored
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Warrant
+from seqwarrant.storage import digests
+from seqwarrant.views.lineage import Done, Lineage
+from seqwarrant.views.plan import describe
+from seqwarrant.views.released import releases, signed_off
+from seqwarrant.views.software import Software, software
 
 
 class TracedJob(Frozen):
@@ -27,96 +30,111 @@ class TracedJob(Frozen):
     log: str
 
 
+class TracedInput(Frozen):
+    name: str
+    size: int
+    sha256: str | None  # Of all of it.
+    sampled: str | None  # For a large file, the digest of the blocks that the warrant binds.
+
+
 class TracedWarrant(Frozen):
     sha256: str
     plan: str
     purpose: str
+    described: list[tuple[str, str]]
     requester: str
     approver: str
     time: str
+    yes: bool
+    signed_request: str | None  # Its SHA-256, where a second person asked.
     request: str | None  # The keyed digest of the words from which the planner drafted it.
+    request_words: str | None  # While the private note is there.
 
 
 class Trace(Frozen):
     file: str
     sha256: str
+    present: bool
     intact: bool  # The file is still what the ledger recorded.
+    released: str | None  # By whom, and when.
     written_by: str | None  # The language model, for a hypothesis.
     jobs: list[TracedJob]  # From the one that made the file back to the first.
-    inputs: dict[str, str]  # SHA-256 by logical name.
+    software: list[Software]
+    inputs: list[TracedInput]
     warrants: list[TracedWarrant]
 
 
 def trace(project: Project, path: str) -> Trace:
-    file = os.path.relpath((project.root / path).resolve(), project.root.resolve())
-    entries, history = project.ledger.entries(), History()
-    sources: dict[int, list[Entry]] = {}  # What vouched for each job's inputs when it ended.
-    about: dict[int, dict[str, Any]] = {}
-    version = ""
-    for entry in entries:
-        match entry["event"]:
-            case "started":
-                version = entry["version"]
-            case "submitted":
-                about[entry["seq"]] = entry | {"version": version, "scheduler_id": None}
-            case "queued":
-                for job in entry["jobs"]:
-                    about[job]["scheduler_id"] = entry["id"]
-            case "finished" | "hypothesised":
-                sources[entry["seq"]] = [
-                    history.made[p] for p in entry["inputs"] if p in history.made
-                ]
-        history.take(entry)
-    if file not in history.made:
-        raise UserError(f"{path} has no warrant: no recorded job made it. Name a file in results/.")
-
-    made = history.made[file]
-    behind, pending = {}, [made]
-    while pending:
-        if (entry := pending.pop())["seq"] not in behind:
-            behind[entry["seq"]] = entry
-            pending += sources[entry["seq"]]
-    ends = [behind[seq] for seq in sorted(behind, reverse=True) if "job" in behind[seq]]
-    taken = TracedJob.model_fields.keys()
+    lineage, place = Lineage(project), project.root / path
+    # A pinned input is a link, so the last part is left as it is.
+    file = os.path.relpath(place.parent.resolve() / place.name, project.root.resolve())
+    if not (sha256 := lineage.history.digest(file)):
+        raise UserError(
+            f"{path} has no warrant: no recorded job made it, or it has been set aside. "
+            "Name a file in results/, by its path from the project's folder."
+        )
+    jobs = lineage.behind([file])
+    release = next((r for r in releases(project) if r.results.get(file) == sha256), None)
+    inputs = dict.fromkeys(each for job in jobs for each in _inputs(lineage, job))
     return Trace(
         file=file,
-        sha256=made["outputs"][file],
-        intact=(project.root / file).is_file()
-        and project.digests(project.root / file) == made["outputs"][file],
-        written_by=made.get("model"),
-        jobs=[
-            TracedJob(
-                **{key: value for key, value in about[end["job"]].items() if key in taken},
-                entry=end["seq"],
-                finished=end["time"],
-            )
-            for end in ends
-        ],
-        inputs={
-            Path(link).name: digest
-            for end in reversed(ends)
-            for link, digest in end["inputs"].items()
-            if Path(link).is_relative_to(LINKS)
-        },
+        sha256=sha256,
+        present=place.is_file(),
+        intact=place.is_file() and digests.of_file(place) == sha256,
+        released=signed_off(release) if release else None,
+        written_by=lineage.history.made[file].get("model"),
+        jobs=[_job(job) for job in jobs],
+        software=software(lineage, jobs),
+        inputs=sorted(inputs, key=lambda each: (each.name.startswith("sample."), each.name)),
         warrants=[
-            _warrant(project, sha256) for sha256 in dict.fromkeys(end["warrant"] for end in ends)
+            _warrant(project, sha256, lineage.warrant(sha256))
+            for sha256 in dict.fromkeys(job.submitted["warrant"] for job in jobs)
         ],
     )
 
 
-def _warrant(project: Project, sha256: str) -> TracedWarrant:
-    warrant = opened(stored(project, Warrant, sha256), Warrant)
-    proposals = (
-        entry for entry in reversed(project.ledger.entries()) if entry["event"] == "proposed"
+def _job(job: Done) -> TracedJob:
+    return TracedJob(
+        **{key: value for key, value in job.submitted.items() if key in TracedJob.model_fields},
+        entry=job.finished["seq"],
+        finished=job.finished["time"],
+        version=job.run["version"],
+        scheduler_id=job.scheduler_id,
     )
+
+
+def _inputs(lineage: Lineage, job: Done) -> Iterator[TracedInput]:
+    """A large input is read only by its pin job, whose output has the whole file's digest."""
+    for link, digest in job.finished["inputs"].items():
+        if link.startswith(f"{LINKS}/"):
+            name = Path(link).name
+            bound = lineage.warrant(job.submitted["warrant"]).covers.inputs[name]
+            whole = job.finished["outputs"].get(str(pinned_link(name, bound)))
+            yield TracedInput(
+                name=name,
+                size=bound.size,
+                sha256=whole if bound.sampled else digest,
+                sampled=digest if bound.sampled else None,
+            )
+
+
+def _warrant(project: Project, sha256: str, warrant: Warrant) -> TracedWarrant:
+    request = None
+    for entry in project.ledger.entries():
+        if entry["event"] == "proposed" and entry["plan"] == warrant.digest:
+            request = entry["request"]
+        elif entry["event"] == "approved" and entry["warrant"] == sha256:
+            break  # Words that came later were not behind this warrant.
     return TracedWarrant(
         sha256=sha256,
         plan=warrant.digest,
         purpose=warrant.covers.plan["purpose"],
+        described=describe(warrant.covers),
         requester=str(warrant.requester),
         approver=str(warrant.approver),
         time=warrant.time.isoformat(timespec="seconds"),
-        request=next(
-            (entry["request"] for entry in proposals if entry["plan"] == warrant.digest), None
-        ),
+        yes=warrant.yes,
+        signed_request=warrant.request.sha256 if warrant.request else None,
+        request=request,
+        request_words=request and notes.recall(project, request),
     )

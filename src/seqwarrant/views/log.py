@@ -1,0 +1,159 @@
+"""The ledger as a history that a person can read, whatever state it is in."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from seqwarrant.governance.ledger import Entry
+from seqwarrant.governance.project import Project
+from seqwarrant.governance.signed import opened, stored
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.warrant import Release, Warrant
+from seqwarrant.views.events import MALFORMED, sentence
+from seqwarrant.views.plan import counted, describe, some
+
+_FOLDED = ("submitted", "queued", "finished")  # A failure always has a line of its own.
+_SIGNERS = ("approver", "requester", "releaser", "by")
+
+
+@dataclass(frozen=True)
+class Filter:
+    events: Sequence[str] = ()
+    sample: str | None = None
+    step: str | None = None
+    person: str | None = None
+    warrant: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    last: int | None = None
+
+
+@dataclass
+class Line:
+    seq: int
+    time: str
+    user: str
+    event: str  # "jobs" for a run's folded jobs, which have no entry.
+    text: str
+    details: list[tuple[str, str]]
+    entry: Entry | None
+
+
+@dataclass(slots=True)
+class _Item:
+    """An entry, with what it leaves to the entries above it to say."""
+
+    entry: Entry
+    run: int
+    warrant: object = None
+    jobs: Sequence[Entry] = ()
+    folded: list["_Item"] = field(default_factory=list)
+
+
+def log(
+    project: Project, wanted: Filter, jobs: bool = False, plans: bool = False
+) -> tuple[list[Line], list[str]]:
+    """The lines, and every break in the chain."""
+    entries, faults = project.ledger.read()
+    items = [item for item in _in_context(entries) if _matches(item, wanted)]
+    if not (jobs or wanted.sample or wanted.step or wanted.events):
+        items = _fold(items)
+    return [_line(project, item, plans) for item in items[-(wanted.last or 0) :]], faults
+
+
+def _in_context(entries: list[Entry]) -> Iterator[_Item]:
+    submitted: dict[int, Entry] = {}
+    run: Entry = {"seq": 0}
+    for entry in entries:
+        event, jobs = entry.get("event"), []
+        try:
+            if event == "started":
+                run = entry
+            elif event == "submitted":
+                submitted[entry["seq"]] = entry
+                jobs = [entry]
+            elif event in ("finished", "failed"):
+                jobs = [submitted[entry["job"]]]
+            elif event == "queued":
+                jobs = [submitted[seq] for seq in entry["jobs"]]
+        except MALFORMED:
+            jobs = []
+        of_run = jobs or event in ("ended", "set_aside", "released")
+        yield _Item(entry, run["seq"], entry.get("warrant", of_run and run.get("warrant")), jobs)
+
+
+def _matches(item: _Item, wanted: Filter) -> bool:
+    entry = item.entry
+    try:
+        return not (
+            (wanted.events and entry["event"] not in wanted.events)
+            or (wanted.warrant and not str(item.warrant).startswith(wanted.warrant))
+            or (wanted.person and wanted.person not in _people(entry))
+            or (wanted.since and datetime.fromisoformat(entry["time"]) < wanted.since)
+            or (wanted.until and datetime.fromisoformat(entry["time"]) > wanted.until)
+            or ((wanted.sample or wanted.step) and not any(_is(job, wanted) for job in item.jobs))
+        )
+    except MALFORMED:  # Damage must not hide an entry from a search.
+        return True
+
+
+def _people(entry: Entry) -> list[str]:
+    return [entry["user"], *(entry[role]["name"] for role in _SIGNERS if role in entry)]
+
+
+def _is(job: Entry, wanted: Filter) -> bool:
+    sample = job["wildcards"].get("sample")
+    return wanted.step in (None, job["step"]) and wanted.sample in (None, sample)
+
+
+def _fold(items: list[_Item]) -> list[_Item]:
+    kept: list[_Item] = []
+    first: dict[int, _Item] = {}
+    for item in items:
+        if not item.jobs or item.entry["event"] not in _FOLDED:
+            kept.append(item)
+            continue
+        if item.run not in first:
+            kept.append(first.setdefault(item.run, item))
+        first[item.run].folded.append(item)
+    return kept
+
+
+def _line(project: Project, item: _Item, plans: bool) -> Line:
+    entry = item.entry
+    when = (entry["seq"], str(entry.get("time", "")), str(entry.get("user", "")))
+    if item.folded:
+        return Line(*when, "jobs", _tally(item.folded), [], None)
+    details = _details(project, entry, plans)
+    return Line(*when, str(entry.get("event")), sentence(entry, item.jobs), details, entry)
+
+
+def _tally(items: list[_Item]) -> str:
+    submitted = sum(item.entry["event"] == "submitted" for item in items)
+    steps = Counter(str(i.jobs[0].get("step")) for i in items if i.entry["event"] == "finished")
+    which = some(step if count == 1 else f"{step} x{count:,}" for step, count in steps.items())
+    return f"{counted(submitted, 'job')} submitted, {steps.total():,} finished" + (
+        f": {which}." if which else "."
+    )
+
+
+def _details(project: Project, entry: Entry, plans: bool) -> list[tuple[str, str]]:
+    """What the signed document adds to its entry."""
+    with suppress(*MALFORMED):
+        try:
+            if entry["event"] == "approved":
+                warrant = opened(stored(project, Warrant, entry["warrant"]), Warrant)
+                purpose = [("Purpose", warrant.covers.plan["purpose"])]
+                return (describe(warrant.covers) if plans else purpose) + _unread(warrant.yes)
+            if entry["event"] == "released":
+                release = opened(stored(project, Release, entry["release"]), Release)
+                return [("Meaning", release.meaning), *_unread(release.yes)]
+        except UserError as error:
+            return [("Fault", problem) for problem in error.problems]
+    return []
+
+
+def _unread(yes: bool) -> list[tuple[str, str]]:
+    return [("Signed", "with --yes")] * yes

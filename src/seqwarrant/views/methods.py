@@ -1,0 +1,163 @@
+"""A methods paragraph, about the jobs whose results a project holds."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from seqwarrant.governance.names import FASTA, GENES, source_name
+from seqwarrant.governance.project import Project
+from seqwarrant.spec.errors import UserError
+from seqwarrant.views.lineage import Done, Lineage
+from seqwarrant.views.plan import counted, settings, short_digest, some
+from seqwarrant.views.software import Software, software, tool_of
+from seqwarrant.views.status import status
+
+
+@dataclass
+class Methods:
+    text: str
+    references: list[str]  # The text numbers them from 1.
+    software: list[Software]
+    warrant: str
+    warnings: list[str]
+
+
+class _Record:
+    """What the sentences are written from."""
+
+    def __init__(self, lineage: Lineage, sha256: str) -> None:
+        self._lineage = lineage
+        self.covers = lineage.warrant(sha256).covers
+        self.plan = self.covers.plan
+        self.references: list[str] = []
+        # Not all that lies behind the results: a kept score descends from an earlier plan's calls.
+        results = lineage.history.results
+        calls = lineage.behind(path for path in results if path.startswith("results/calls/"))
+        jobs = {job.finished["seq"]: job for job in [*lineage.makers(results), *calls]}
+        self.jobs = list(jobs.values())
+        self.software = software(lineage, self.jobs)
+
+    def ran(self, *steps: str, **wildcards: str) -> list[Done]:
+        jobs = (job for job in self.jobs if job.step in steps)
+        return [job for job in jobs if wildcards.items() <= job.submitted["wildcards"].items()]
+
+    def tool(self, job: Done) -> Software | None:
+        return tool_of(job, self._lineage.warrant(job.submitted["warrant"]).covers)
+
+    def digest(self, name: str) -> str:
+        return short_digest(self.covers, name)
+
+    def cite(self, tools: Iterable[Software | None]) -> str:
+        named = []
+        for tool in filter(None, dict.fromkeys(tools)):
+            if tool.citation and tool.citation not in self.references:
+                self.references.append(tool.citation)
+            mark = f" [{self.references.index(tool.citation) + 1}]" if tool.citation else ""
+            named.append(f"{tool}{mark}")
+        return " and ".join(named)
+
+
+def _workflow(record: _Record) -> Iterator[str]:
+    ours, engine = (
+        record.cite(tool for tool in record.software if tool.name == name)
+        for name in ("seqwarrant", "Snakemake")
+    )
+    yield f"The analysis was run with {ours} on {engine}."
+
+
+def _reference(record: _Record) -> Iterator[str]:
+    regions = record.plan["regions"]
+    if isinstance(regions, str):
+        regions = [f"the regions of a BED file ({record.digest(regions)})"]
+    within = f", and was restricted to {some(regions)}" if regions else ""
+    yield f"It used one reference genome ({record.digest(FASTA)}){within}."
+
+
+def _calls(record: _Record) -> Iterator[str]:
+    samples = defaultdict(set)
+    for job in record.ran("bcftools", "deepvariant"):
+        samples[record.tool(job)].add(job.submitted["wildcards"]["sample"])
+    for tool, names in samples.items():
+        yield (
+            f"Small variants were called from the aligned reads of "
+            f"{counted(len(names), 'sample')}, one sample at a time, with {record.cite([tool])}."
+        )
+
+
+def _imports(record: _Record) -> Iterator[str]:
+    if jobs := record.ran("import_vcf"):
+        yield f"Existing variant calls of {counted(len(jobs), 'sample')} were read from VCF."
+
+
+def _merge(record: _Record) -> Iterator[str]:
+    if record.ran("merge"):
+        yield "Multi-allelic sites were split, and alleles were left-aligned and merged."
+
+
+def _consequences(record: _Record) -> Iterator[str]:
+    if record.ran("consequences"):
+        yield f"Consequences were assigned by seqwarrant from gene models ({record.digest(GENES)})."
+
+
+def _sources(record: _Record) -> Iterator[str]:
+    for source in record.plan["annotate"]:
+        if record.ran("annotate", source=source["name"]):
+            yield (
+                f"Alleles were annotated with {', '.join(source['fields'])} from "
+                f"{source['name']} ({record.digest(source_name(source['name']))})."
+            )
+
+
+def _scores(record: _Record) -> Iterator[str]:
+    for entry in record.plan["score"]:
+        if jobs := record.ran("score", score=entry["name"]):
+            how = f", with {'; '.join(chosen)}" if (chosen := settings(entry)) else ""
+            yield (
+                f"Alleles were scored by {record.cite(map(record.tool, jobs))}, "
+                f"run in seqwarrant from the published weights{how}."
+            )
+
+
+def _ranking(record: _Record) -> Iterator[str]:
+    rank = record.plan["rank"]
+    flags = [f"a consequence of {' or '.join(rank['impacts'])} impact"] * bool(rank["impacts"])
+    if record.plan["score"]:
+        own = ", ".join(f"{name} {value:g}" for name, value in rank["thresholds"].items())
+        flags.append("a score at or above its model's threshold" + f" ({own})" * bool(own))
+    words = {"flagged": f"whether they had {' or '.join(flags) or 'a flag'}"}
+    if record.ran("join"):
+        keys = [words.get(key, key.replace("_score", " score")) for key in rank["by"]]
+        yield f"Alleles were ranked by {', then by '.join([*keys, 'position'])}."
+
+
+def _approval(record: _Record) -> Iterator[str]:
+    yield (
+        f"The plan (SHA-256 {record.covers.digest[:12]}) was signed before it was run, and each "
+        "job's command, inputs and outputs were recorded in a hash-chained ledger."
+    )
+
+
+_SENTENCES = (
+    _workflow,
+    _reference,
+    _calls,
+    _imports,
+    _merge,
+    _consequences,
+    _sources,
+    _scores,
+    _ranking,
+    _approval,
+)
+
+
+def methods(project: Project) -> Methods:
+    lineage = Lineage(project)
+    if not (sha256 := lineage.history.run_warrant) or not lineage.history.results:
+        raise UserError(f"{project.ledger.path} records no result to describe. Run the plan first.")
+    record = _Record(lineage, sha256)
+    text = " ".join(each for write in _SENTENCES for each in write(record))
+    warnings = [tool.caveat for tool in record.software if tool.caveat]
+    if any(row.state != "done" for row in status(project).work):
+        warnings.append("The plan has not run to its end. This describes only what has finished.")
+    return Methods(text, record.references, record.software, sha256, warnings)
