@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from seqwarrant.governance import approval, warrants
+from seqwarrant.governance import approval, releasing, warrants
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.signatures import sign
@@ -107,6 +107,20 @@ def test_a_forged_entry_in_an_unbroken_chain_is_named(finished, event, change, f
     assert fault in faults(finished)
 
 
+def test_an_unreadable_end_or_whole_of_the_ledger_is_called_that(finished):
+    whole = lines(finished)
+    keep(finished, [*whole, b'{"event":"ended"}'])
+    assert "unfinished last line" in finished.cli("verify").ok().text
+    keep(finished, [line.replace(b"\n", b"\r\n") for line in whole])
+    assert "missing or empty" not in faults(finished)
+
+
+def test_a_link_is_no_litter(finished):
+    (finished / "results/Thumbs.db").write_text("")
+    (finished / "results/.DS_Store").symlink_to(finished / "data")
+    assert faults(finished) == "results/.DS_Store has no warrant: no recorded job made it."
+
+
 def test_a_key_that_was_added_to_the_policy_afterwards_signs_nothing(finished):
     finished.policy(approvers=finished.people("ada", "eve"))
     project, eve = Project(finished.root), Person(**finished.people("eve")[0])
@@ -134,7 +148,13 @@ def test_only_trusted_keys_may_have_signed(finished):
         verdict = finished.cli("verify", "--json", "--trusted-keys", keys).ok().json
         assert [signer["trusted_as"] for signer in verdict["signers"]] == ["Ada L"]
     assert "not among the trusted" in faults(finished, "--trusted-keys", finished.home / "bob.pub")
-    for text, says in (("", "holds no key"), (f"{ada}\nbob", "line 2")):
+    for text, says in (
+        ("", "holds no key"),
+        (f"{ada}\nbob", "line 2"),
+        (f"{ada} ada{bob}", "several keys"),
+        (f"@revoked {ada}", "limits its key with @revoked"),
+        (f'ada valid-before="20200101" {ada}', "limits its key with valid-before"),
+    ):
         keys.write_text(text)
         assert says in finished.cli("verify", "--trusted-keys", keys).text
     assert "private key" in finished.cli("verify", "--trusted-keys", finished.home / "ada").text
@@ -186,6 +206,42 @@ def test_a_chain_rewritten_or_cut_after_a_release_is_named(finished):
     assert "signed over another ledger" in faults(finished)
     rechain(finished, entries[:-1])
     assert "audit/releases/" in faults(finished)
+
+
+def test_results_under_a_revoked_warrant_are_not_released(finished):
+    finished.cli("revoke").ok()
+    assert "warrant was revoked" in release(finished).text
+    finished.approve().ok()
+    assert "warrant was revoked" in release(finished).text
+    started = {"warrant": finished.ledger("approved")[-1]["warrant"]}
+    Project(finished.root).ledger.append("started", **started)
+    release(finished).ok()
+
+
+def test_a_run_under_a_replaced_warrant_does_not_bring_its_policy_back(finished):
+    finished.policy(self_release=False)
+    finished.approve().ok()
+    project = Project(finished.root)
+    draft, _ = releasing.draft(project, finished.home / "ada", True, None)
+    project.ledger.append("started", warrant=draft.warrant)
+    assert "revoked or replaced" in release(finished).text
+    head = finished.ledger()[-1]["hash"]
+    releasing.record(
+        project, sign(draft.model_copy(update={"follows": head}), finished.home / "ada")
+    )
+    assert "revoked or replaced" in faults(finished)
+
+
+def test_a_release_does_not_cover_a_child_that_changed_after_it(finished, _finished_lab):
+    shutil.copytree(_finished_lab.root, finished / "runs/one", symlinks=True)
+    parent, child = Project(finished.root).ledger, Project(finished / "runs/one").ledger
+    parent.append("child", path="runs/one", head=child.entries()[-1]["hash"])
+    release(finished).ok()
+    (finished / "runs/one/results/variants.tsv").unlink()
+    head = child.append("set_aside", files={"results/variants.tsv": "missing"})["hash"]
+    assert "runs/one: Its results changed" in faults(finished)
+    parent.append("child", path="runs/one", head=head)
+    assert faults(finished, "--require-release") == "No release covers these results."
 
 
 def test_a_policy_can_require_three_people(lab):

@@ -35,7 +35,7 @@ def of_results(
     found = {
         path.relative_to(project.root).as_posix(): path
         for path in (project.root / RESULTS).rglob("*")
-        if (path.is_symlink() or not path.is_dir()) and path.name not in LITTER
+        if path.is_symlink() or not (path.is_dir() or path.name in LITTER)
     }
     recorded, result = history.results, Comparison()
     actual = digest.of_all(p for name, p in found.items() if name in recorded and p.is_file())
@@ -83,6 +83,9 @@ def of_inputs(project: Project, history: History, digest: Digests, warrant: Warr
         ]
     return Comparison(
         len(found) - len(changed),
-        [f"input {name} changed after it was approved." for name in changed],
+        [
+            f"input {name} changed after it was approved, or config/ names another."
+            for name in changed
+        ],
         [f"input {name}" for name in warrant.covers.inputs if name not in found],
     )

@@ -20,6 +20,7 @@ class History:
     reused: set[int] = field(default_factory=set)  # Entries whose reuse the last warrant records.
     run: Entry | None = None  # The start of the last run.
     outcome: str | None = None  # Of that run, once it has ended.
+    run_withdrawn: bool = False  # Its warrant was revoked, or was replaced before it started.
     open: dict[int, Entry] = field(default_factory=dict)  # Jobs with no recorded end.
     children: dict[str, str] = field(default_factory=dict)  # Each child run's head, by its folder.
     _taken: int = 0
@@ -48,8 +49,11 @@ class History:
                 self.spent.add(entry["adoption"])
             case "revoked":
                 self.revoked = True
+                self.run_withdrawn |= entry.get("warrant") == self.run_warrant
             case "started":
                 self.run, self.outcome = entry, None
+                latest = (self.approval or {}).get("warrant")
+                self.run_withdrawn = self.revoked or self.run_warrant != latest
             case "ended":
                 self.outcome = entry["outcome"]
             case "submitted":  # Snakemake removes a job's old outputs before it starts.

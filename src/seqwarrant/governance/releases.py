@@ -9,6 +9,8 @@ from seqwarrant.governance.signatures import is_signed_by
 from seqwarrant.governance.signed import opened
 from seqwarrant.spec.warrant import Release, Signed, Warrant
 
+WITHDRAWN = "the last run's warrant was revoked or replaced"
+
 
 def signing_faults(policies: Policies, release: Release, warrant: Warrant) -> Iterator[str]:
     """Why this person may not release, in this way, what was made under this warrant."""
@@ -36,5 +38,7 @@ def faults(signed: Signed, history: History, warrant: Warrant) -> Iterator[str]:
         yield "The release was signed over another ledger. This one was changed after that."
     if (release.warrant, release.results) != (history.run_warrant, history.results):
         yield "The release is of other results than the ledger records."
+    if history.run_withdrawn:
+        yield f"The release was signed after {WITHDRAWN}."
     # The policy that was signed with the plan, so that nobody can loosen it after the fact.
     yield from signing_faults({str(POLICY): warrant.covers.rules}, release, warrant)

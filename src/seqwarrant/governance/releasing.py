@@ -27,6 +27,12 @@ def draft(project: Project, key: Path, yes: bool, meaning: str | None) -> tuple[
     if verdict.faults:
         raise Refusal("verification failed", *verdict.faults, "Nothing was released.")
     warrant, history = run_warrant(project), project.history
+    if history.run_withdrawn:
+        raise Refusal(
+            releases.WITHDRAWN,
+            f"Nothing was released, because {releases.WITHDRAWN}. Have the plan approved, and run "
+            "`snakemake` again: it reuses every result that is still right.",
+        )
     policy = warrant.covers.rules
     release = Release.parse(
         {

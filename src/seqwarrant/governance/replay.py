@@ -29,6 +29,7 @@ class Replay:
         self.warrants: dict[str, Warrant] = {}
         self.release: Release | None = None
         self.sealed = 0  # The number of the last release's entry.
+        self.sealed_children: dict[str, str] = {}  # Their heads at that entry.
         self.jobs = 0
         self._inputs: dict[str, dict[str, str]] = {}  # By warrant: each link's digest.
         judges = {
@@ -104,6 +105,7 @@ class Replay:
             yield "The entry does not say what was signed."
         else:
             self.release, self.sealed = release, entry["seq"]
+            self.sealed_children = dict(self.history.children)
 
     def _under_warrant(self, entry: Entry) -> list[str]:
         approval, warrant = self.history.approval, self.warrants.get(entry["warrant"])

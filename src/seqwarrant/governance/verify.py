@@ -1,13 +1,17 @@
 """Checking a project's record and files, offline. It writes nothing, and trusts no cache."""
 
+import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from seqwarrant.governance import contents
 from seqwarrant.governance.project import RUNS, Project
 from seqwarrant.governance.replay import Replay
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage.digests import Digests
+
+_CHANGES_RESULTS = ("submitted", "finished", "hypothesised", "set_aside")
 
 
 @dataclass(frozen=True)
@@ -76,13 +80,13 @@ def verify(
         inputs=given.checked,
         children=len(history.children),
     )
-    if not entries:
+    if not entries and not broken:
         verdict.faults.append(f"{project.ledger.path} is missing or empty.")
+    elif _is_torn(project.ledger.path):
+        verdict.unchecked.insert(0, "the ledger's unfinished last line")
     if release := replay.release:
-        time, current = (
-            release.time.isoformat(timespec="seconds"),
-            release.results == history.results,
-        )
+        time = release.time.isoformat(timespec="seconds")
+        current = (release.results, replay.sealed_children) == (history.results, history.children)
         verdict.release = Seal(str(release.releaser), time, release.meaning, current)
     for person, roles in replay.signers.items():
         owner = (trusted or {}).get(person.key)
@@ -102,6 +106,12 @@ def verify(
     return verdict
 
 
+def _is_torn(ledger: Path) -> bool:
+    with ledger.open("rb") as file:
+        file.seek(-1, os.SEEK_END)
+        return file.read(1) != b"\n"
+
+
 def _child(project: Project, name: str) -> Project:
     folder = project.root / name
     if folder.resolve().parent != project.root.resolve() / RUNS or not folder.is_dir():
@@ -114,5 +124,5 @@ def _replaced(child: Project, head: str) -> Iterator[str]:
     at = next((index for index, entry in enumerate(entries) if entry["hash"] == head), None)
     if at is None:
         yield "Its ledger is not the one whose head the parent recorded."
-    elif any(entry.get("event") == "finished" for entry in entries[at + 1 :]):
-        yield "It made results after the last head that the parent recorded."
+    elif any(entry.get("event") in _CHANGES_RESULTS for entry in entries[at + 1 :]):
+        yield "Its results changed after the last head that the parent recorded."
