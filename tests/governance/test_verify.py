@@ -75,7 +75,7 @@ def test_added_removed_and_swapped_results_are_named(finished):
     [
         (lambda all_: all_[:5] + all_[6:], "does not follow"),
         (lambda all_: [*all_[:5], all_[6], all_[5], *all_[7:]], "does not follow"),
-        (lambda all_: all_[:-2], "summary.html has no warrant"),
+        (lambda all_: all_[:-2], "summary.html has no warrant: its job has no recorded end"),
         (lambda all_: all_[:1], "the ledger does not record it"),
         (lambda all_: [], "missing or empty"),
     ],
@@ -113,6 +113,13 @@ def test_an_unreadable_end_or_whole_of_the_ledger_is_called_that(finished):
     assert "unfinished last line" in finished.cli("verify").ok().text
     keep(finished, [line.replace(b"\n", b"\r\n") for line in whole])
     assert "missing or empty" not in faults(finished)
+
+
+def test_a_folder_that_cannot_be_listed_is_named(finished, monkeypatch):
+    (finished / "results/closed").mkdir()
+    assert not faults(finished)
+    monkeypatch.setattr("os.access", lambda path, _: "results/closed" not in str(path))  # For root.
+    assert "results/closed has no warrant" in faults(finished)
 
 
 def test_a_link_is_no_litter(finished):

@@ -28,6 +28,15 @@ class Comparison:
     absent: list[str] = field(default_factory=list)
 
 
+def _is_open_folder(path: Path) -> bool:
+    """A closed one could hide anything."""
+    return path.is_dir() and os.access(path, os.R_OK | os.X_OK)
+
+
+def _is_litter(path: Path) -> bool:
+    return path.name in LITTER and path.is_file()
+
+
 def of_results(
     project: Project, history: History, digest: Digests, withheld: Collection[str]
 ) -> Comparison:
@@ -35,13 +44,18 @@ def of_results(
     found = {
         path.relative_to(project.root).as_posix(): path
         for path in (project.root / RESULTS).rglob("*")
-        if path.is_symlink() or not (path.is_dir() or path.name in LITTER)
+        if path.is_symlink() or not (_is_open_folder(path) or _is_litter(path))
     }
     recorded, result = history.results, Comparison()
     actual = digest.of_all(p for name, p in found.items() if name in recorded and p.is_file())
     owners = {sha256: name for name, sha256 in recorded.items()}
     for name in sorted(recorded.keys() | found.keys()):
-        if name not in recorded:
+        if name not in recorded and any(name in job["outputs"] for job in history.open.values()):
+            result.faults.append(
+                f"{name} has no warrant: its job has no recorded end. The run is under way or was "
+                "interrupted (run `snakemake` again), or the ledger's tail was cut."
+            )
+        elif name not in recorded:
             result.faults.append(f"{name} has no warrant: no recorded job made it.")
         elif name not in found:
             result.absent += [name] * (name in withheld)
