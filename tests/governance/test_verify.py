@@ -112,7 +112,7 @@ def test_an_unreadable_end_or_whole_of_the_ledger_is_called_that(finished):
     keep(finished, [*whole, b'{"event":"ended"}'])
     assert "unfinished last line" in finished.cli("verify").ok().text
     keep(finished, [line.replace(b"\n", b"\r\n") for line in whole])
-    assert "missing or empty" not in faults(finished)
+    assert "Windows line ends" in finished.cli("verify").text
 
 
 def test_a_folder_that_cannot_be_listed_is_named(finished, monkeypatch):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from seqwarrant.governance import inputs
 from seqwarrant.governance.history import History
-from seqwarrant.governance.names import data_files
+from seqwarrant.governance.names import data_files, is_data
 from seqwarrant.governance.project import PLAN, RESULTS, Project
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
@@ -69,13 +69,17 @@ def of_results(
 
 
 def locate(project: Project, warrant: Warrant) -> dict[str, Path]:
-    """The inputs that can be read here: where the plan says, or else where jobs found them."""
+    """The inputs that can be read here: data where the plan says, the rest where jobs found it."""
     places = {name: inputs.link(name, bound) for name, bound in warrant.covers.inputs.items()}
+    # In a copy, a link to data still leads to the original's, which says nothing of this one's.
+    places = {
+        n: p for n, p in places.items() if not (is_data(n) and (project.root / p).is_symlink())
+    }
     with suppress(UserError):  # An export has no plan but the signed one.
         plan = Plan.read(project.root / PLAN)
         samples = read_sheet(project.root / typed_path(plan.samples), [])
         places |= {n: typed_path(text) for n, text in data_files(plan, samples).items()}
-    found = {name: project.root / places[name] for name in warrant.covers.inputs}
+    found = {name: project.root / places[name] for name in warrant.covers.inputs if name in places}
     return {
         name: path
         for name, path in found.items()

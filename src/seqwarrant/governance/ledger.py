@@ -64,6 +64,11 @@ class Ledger:
             return self._entries, self._faults
 
     def _take(self, line: bytes) -> None:
+        if line.endswith(b"\r") and not self._read_to:
+            raise UserError(
+                f"{self.path} has Windows line ends, so it is not the bytes that were chained. "
+                "Copy the project again as binary files, or use an export's zip."
+            )
         self._read_to += len(line) + 1
         number = self._entries[-1]["seq"] + 1 if self._entries else 1
         try:

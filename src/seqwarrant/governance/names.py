@@ -26,3 +26,8 @@ def data_files(plan: Plan, samples: Iterable[Sample]) -> dict[str, str]:
     files = {FASTA: plan.reference.fasta, GENES: plan.reference.genes}
     files |= {source_name(source.name): source.vcf for source in plan.annotate}
     return files | {sample_name(sample): sample.path for sample in samples}
+
+
+def is_data(name: str) -> bool:
+    """Whether it is one of those."""
+    return name.startswith(("reference.", "source.", "sample."))
