@@ -4,12 +4,14 @@ version: 1.2.2
 tasks: [splicing]
 default_for: [splicing]  # Its licence allows any use.
 inputs: [variants]
-outputs: [scores, tracks]
+outputs: [scores, tracks, attribution]
 variant_classes: [snv, mnv, indel]
 description: >-
   CI-SpliceAI delta score, 0 to 1: the largest predicted gain or loss of a splice acceptor or donor
   near the allele
 threshold: 0.5
+range: [0, 1]
+context: 10001
 adapter: seqwarrant.models.splicing.ci_spliceai
 environment: splicing
 
@@ -31,7 +33,8 @@ parameters:
 
 weights:
   requirement: cispliceai==1.2.2
-  sha256: def1db5358848a19533fd387e0620fc0df79784b9e6e1cba1a045ad6678e1da7
+  files:
+    cispliceai-1.2.2-py3-none-any.whl: def1db5358848a19533fd387e0620fc0df79784b9e6e1cba1a045ad6678e1da7
   converter: seqwarrant.models.splicing.convert:ci_spliceai
 licence:
   id: CC-BY-4.0
@@ -40,12 +43,13 @@ licence:
 resources:
   mem_mb: 2000
   threads: 4
-  gpu: true
+  gpu: optional
 
 citation: >-
   Strauch Y, Lord J, Niranjan M, Baralle D. CI-SpliceAI: improving machine learning predictions of
   disease causing splicing variants using curated alternative splice sites.
   PLoS ONE 17, e0269159 (2022). doi:10.1371/journal.pone.0269159
+validation: reference
 checked: Against the scores of cispliceai 1.2.2
 limits:
   - Human genes only, and no tissue is told apart.

@@ -3,12 +3,14 @@ title: SpliceAI
 version: 1.3.1
 tasks: [splicing]
 inputs: [variants]
-outputs: [scores, tracks]
+outputs: [scores, tracks, attribution]
 variant_classes: [snv, mnv, indel]
 description: >-
   SpliceAI delta score, 0 to 1: the largest predicted gain or loss of a splice acceptor or donor
   near the allele
 threshold: 0.5
+range: [0, 1]
+context: 10001
 adapter: seqwarrant.models.splicing.spliceai
 environment: splicing
 
@@ -26,7 +28,8 @@ parameters:
 
 weights:
   requirement: spliceai==1.3.1
-  sha256: 63c633b8de6803d4ffb613e6ef62f1a896fec9fc13245c0f000ff7adea279776
+  files:
+    spliceai-1.3.1-py2.py3-none-any.whl: 63c633b8de6803d4ffb613e6ef62f1a896fec9fc13245c0f000ff7adea279776
   converter: seqwarrant.models.splicing.convert:spliceai
 licence:
   id: CC-BY-NC-4.0
@@ -36,11 +39,12 @@ licence:
 resources:
   mem_mb: 2000
   threads: 4
-  gpu: true
+  gpu: optional
 
 citation: >-
   Jaganathan K et al. Predicting splicing from primary sequence with deep learning.
   Cell 176, 535-548 (2019). doi:10.1016/j.cell.2018.12.015
+validation: reference
 checked: Against the scores and probabilities of spliceai 1.3.1
 limits:
   - Human genes only, and no tissue is told apart.

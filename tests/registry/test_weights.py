@@ -22,7 +22,7 @@ def wheel(tmp_path, monkeypatch):
 
 def toy_card(like, converter="shutil:copy"):
     digest = digests.of_bytes(b"weights")
-    weights = Weights(requirement="toy==1", sha256=digest, converter=converter)
+    weights = Weights(requirement="toy==1", files={"toy.whl": digest}, converter=converter)
     return model_card(like).model_copy(update={"weights": weights})
 
 

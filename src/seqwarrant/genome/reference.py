@@ -1,5 +1,6 @@
 """The reference genome: its contigs, its bases, and how other files' contigs map to it."""
 
+import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -19,13 +20,15 @@ class Reference:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._fasta = _open(path)
+        self._reading = threading.Lock()  # The handle has one position.
         self.lengths = dict(zip(self._fasta.references, self._fasta.lengths, strict=True))
         self._spellings = {plain_name(name): name for name in reversed(self.lengths)}
 
     def fetch(self, contig: str, start: int, end: int) -> str:
         """Zero-based and half-open, in upper case, clipped to the contig."""
         start, end = max(start, 0), min(end, self.lengths[contig])
-        return self._fasta.fetch(contig, start, end).upper() if start < end else ""
+        with self._reading:
+            return self._fasta.fetch(contig, start, end).upper() if start < end else ""
 
     def contig(self, name: str) -> str | None:
         """This reference's spelling of a contig."""

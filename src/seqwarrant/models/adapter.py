@@ -10,6 +10,7 @@ import polars as pl
 
 from seqwarrant.genome.alleles import SCHEMA
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.vcf_writing import escaped
 from seqwarrant.spec.cards import ModelCard
 
 HEADLINE = "score"
@@ -37,6 +38,15 @@ UNSPELLED = (
     .when(~_ALT.str.contains("^[ACGTN]+$"))
     .then(pl.lit("ALT is not plain bases"))
 )
+_REF_LENGTH, _ALT_LENGTH = pl.col("ref").str.len_bytes(), _ALT.str.len_bytes()
+_CLASS = (
+    pl.when(_REF_LENGTH != _ALT_LENGTH)
+    .then(pl.lit("indel"))
+    .when(_REF_LENGTH > 1)
+    .then(pl.lit("mnv"))
+    .otherwise(pl.lit("snv"))
+)
+FLOATS = pl.List(pl.Float32)
 
 
 class Result(NamedTuple):
@@ -47,12 +57,22 @@ class Result(NamedTuple):
 class ModelAdapter(ABC):
     """Making one is cheap and needs no weights, so that work can be planned anywhere."""
 
-    predictions: pl.Schema  # Of the model's raw output. It starts with SUBJECT.
-    info_key: str  # Of the VCF field.
-    info_format: str  # What follows ALLELE| in each of that field's entries.
+    # Of the model's raw output. It starts with SUBJECT. Views draw these columns where they exist:
+    # `ref_NAME` and `alt_NAME`, tracks of FLOATS along the reference's plus strand, from position
+    # `start` in bins of `step` bases (default 1); and `embedding`, of FLOATS.
+    predictions = SUBJECT
+    info_key = ""  # Of the VCF field. Default: the model's name.
+    info_format = "SYMBOL|SCORE"  # What follows ALLELE| in each of that field's entries.
 
-    def __init__(self, parameters: Mapping[str, Any], genes: pl.DataFrame) -> None:
-        self.parameters, self.genes = parameters, genes
+    def __init__(self, card: ModelCard, parameters: Mapping[str, Any], genes: pl.DataFrame) -> None:
+        self.card, self.parameters, self.genes = card, parameters, genes
+        self.info_key = self.info_key or card.name.replace("-", "_")
+
+    def plan(self, alleles: pl.DataFrame) -> pl.DataFrame:
+        """The `targets`, and a status for each allele of a class that the card does not offer."""
+        offered = _CLASS.is_in(self.card.variant_classes)
+        others = alleles.filter(~offered).with_columns(status=_CLASS + " not supported", cost=0.0)
+        return pl.concat([self.targets(alleles.filter(offered)), others], how="diagonal_relaxed")
 
     @abstractmethod
     def targets(self, alleles: pl.DataFrame) -> pl.DataFrame:
@@ -64,19 +84,26 @@ class ModelAdapter(ABC):
 
     @abstractmethod
     def load(self, weights: Path, device: str) -> None:
-        """Get ready to compute, or raise UserError."""
+        """Get ready to compute, or raise UserError. Import heavy libraries here, and no sooner."""
 
     @abstractmethod
     def tasks(self, targets: pl.DataFrame, reference: Reference) -> Iterator[Callable[[], Result]]:
         """Cut the targets to be scored into pieces of work, which may run on any threads."""
 
-    @abstractmethod
     def info_entries(self, metrics: pl.DataFrame) -> pl.DataFrame:
         """One of each allele and gene's rows, with `entry` added: the text of `info_format`."""
+        symbol = escaped(pl.coalesce("gene", "gene_id", pl.lit(".")))
+        value = pl.col("value").round_sig_figs(4).cast(pl.String)
+        return metrics.filter(metric=HEADLINE).with_columns(entry=symbol + "|" + value)
 
 
 def adapter_for(
     card: ModelCard, parameters: Mapping[str, Any], genes: pl.DataFrame
 ) -> ModelAdapter:
-    adapter: ModelAdapter = import_module(card.adapter).Adapter(parameters, genes)
+    adapter: ModelAdapter = import_module(card.adapter).Adapter(card, parameters, genes)
     return adapter
+
+
+def strength(strongest: str, score: pl.Expr) -> pl.Expr:
+    """Higher is stronger, whichever way a card's scores run."""
+    return {"highest": score, "lowest": -score, "largest": score.abs()}[strongest]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, create_model
+from pydantic import Field, PositiveInt, create_model
 
 from seqwarrant.spec.documents import Frozen, Name
 from seqwarrant.spec.errors import UserError
@@ -13,7 +13,17 @@ Input = Literal["variants", "regions", "dna", "protein"]
 Output = Literal["scores", "tracks", "embeddings", "attribution"]
 VariantClass = Literal["snv", "mnv", "indel", "structural"]
 
-_TYPES = {"integer": int, "boolean": bool}
+Validation = Literal["reference", "real-weights", "random-weights", "stand-in", "never-run"]
+VALIDATIONS: dict[Validation, str] = {
+    "reference": "against the maker's own outputs",
+    "real-weights": "run on real weights",
+    "random-weights": "run only on the maker's architecture, with small random weights",
+    "stand-in": "run only against a stand-in for the service",
+    "never-run": "never run",
+}
+Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+_TYPES = {"integer": int, "boolean": bool, "text": str}
 
 
 class Licence(Frozen):
@@ -25,25 +35,29 @@ class Licence(Frozen):
 
 
 class Parameter(Frozen):
-    type: Literal["integer", "boolean"]
+    type: Literal["integer", "boolean", "text"]
     default: str
     description: str
+    choices: tuple[str, ...] = ()
     minimum: int | None = None
     maximum: int | None = None
 
 
 class Weights(Frozen):
-    """The maker's wheel, and the function (`module:name`) that converts it."""
+    """The maker's files. With no source, they can only be given with `fetch --from`."""
 
-    requirement: str
-    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
-    converter: str
+    files: dict[str, Sha256 | None] = Field(min_length=1)  # With none, the first fetch's counts.
+    requirement: str | None = None  # A wheel on the package index.
+    hub: str | None = None  # A repository on the Hugging Face hub.
+    revision: str | None = None  # Its commit.
+    url: str | None = None  # With {file} for each file's name.
+    converter: str | None = None  # `module:name`, from the files' folder to the weights' folder.
 
 
 class Resources(Frozen):
     mem_mb: int
     threads: int
-    gpu: bool = False  # It can use one.
+    gpu: Literal["no", "optional", "required"] = "no"
 
 
 class ModelCard(Frozen):
@@ -59,22 +73,31 @@ class ModelCard(Frozen):
     tissues: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     tissue_required: bool = False
     description: str  # Of the headline score.
-    threshold: float | None = None
+    strongest: Literal["highest", "lowest", "largest"] = "highest"  # Largest: of either sign.
+    threshold: float | None = None  # A score that is at least this strong is flagged.
+    range: tuple[float, float] | None = None  # A score outside it fails the job.
+    context: PositiveInt  # The bases, or residues, that the model sees at once.
     adapter: str  # A module with a class `Adapter`: see seqwarrant.models.adapter.
+    settings: dict[str, Any] = Field(default_factory=dict)  # Whatever else the adapter needs.
     environment: Name
+    imports: tuple[str, ...] = ()  # Modules that must be there, where jobs get no environment.
+    hosted: bool = False  # Variants leave the site.
+    variables: tuple[str, ...] = ()  # Of the environment, which must be set: a service's key.
     parameters: dict[str, Parameter] = Field(default_factory=dict)
-    weights: Weights
+    weights: Weights | None = None
     licence: Licence
     resources: Resources
     citation: str
-    checked: str
+    validation: Validation
+    checked: str  # What was compared with what.
     limits: tuple[str, ...]
+    unsupported: tuple[str, ...] = ("Diagnosis, prognosis or treatment",)
 
     def resolve(self, given: Mapping[str, Any], where: str) -> dict[str, Any]:
         """Every parameter's value: the given one, converted from text, or else the default."""
         fields: dict[str, Any] = {
             name: (
-                _TYPES[p.type],
+                Literal[*p.choices] if p.choices else _TYPES[p.type],
                 Field(p.default, ge=p.minimum, le=p.maximum, validate_default=True),
             )
             for name, p in self.parameters.items()

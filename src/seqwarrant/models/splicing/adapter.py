@@ -19,6 +19,7 @@ from seqwarrant.models.splicing.cones import Pair, Window
 from seqwarrant.models.splicing.edits import Edit, reverse_complement
 from seqwarrant.models.splicing.engines import load_engine
 from seqwarrant.models.splicing.windows import Locus, Variant, cost, windows
+from seqwarrant.spec.cards import ModelCard
 
 DELTAS = ("acceptor_gain", "acceptor_loss", "donor_gain", "donor_loss")
 TRACKS = ("ref_acceptor", "ref_donor", "alt_acceptor", "alt_donor")
@@ -62,8 +63,8 @@ class SplicingAdapter(ModelAdapter):
     symbol: pl.Expr  # What that field calls a gene.
     outside: str  # The status for a gene that an allele overlaps, but whose locus lacks its POS.
 
-    def __init__(self, parameters: Mapping[str, Any], genes: pl.DataFrame) -> None:
-        super().__init__(parameters, genes)
+    def __init__(self, card: ModelCard, parameters: Mapping[str, Any], genes: pl.DataFrame) -> None:
+        super().__init__(card, parameters, genes)
         self.distance: int = parameters["distance"]
         self.mask: bool = parameters["mask"]
         self._loci = genes.select("chrom", "gene_id", "gene", "strand", "start", "end")
@@ -137,7 +138,6 @@ class SplicingAdapter(ModelAdapter):
             for window in windows(variants, self.distance):
                 start = window[0].pos - self.distance - CONTEXT
                 stop = max(v.pos + self.width(v) for v in window) - self.distance + CONTEXT
-                # Read now: a FASTA's handle cannot be shared between threads.
                 yield _Neighbours(locus, window, locus.bases(reference, chrom, start, stop))
 
     def _window(self, variants: Sequence[Variant], bases: str, strand: str) -> Window:

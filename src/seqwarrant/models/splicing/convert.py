@@ -50,9 +50,9 @@ def _save(read: Callable[[int, str, str], NDArray[np.float32]], folder: Path) ->
     save_file(tensors, folder / WEIGHTS_FILE)
 
 
-def spliceai(wheel: Path, folder: Path) -> None:
+def spliceai(fetched: Path, folder: Path) -> None:
     """One Keras HDF5 file for each member."""
-    with ZipFile(wheel) as archive:
+    with ZipFile(next(fetched.glob("*.whl"))) as archive:
         members = [
             h5py.File(io.BytesIO(archive.read(f"spliceai/models/spliceai{member + 1}.h5")))
             for member in range(MEMBERS)
@@ -71,9 +71,9 @@ def _field(message: bytes, number: int) -> list[Any]:
     return [field.data for field in fields if field.field_number == number]
 
 
-def ci_spliceai(wheel: Path, folder: Path) -> None:
+def ci_spliceai(fetched: Path, folder: Path) -> None:
     """One frozen TensorFlow graph, which holds every member."""
-    with ZipFile(wheel) as archive:
+    with ZipFile(next(fetched.glob("*.whl"))) as archive:
         graph = archive.read("cispliceai/data/CI-SpliceAI.pb")
     nodes = {_field(node, 1)[0].decode(): node for node in _field(graph, 1)}  # node, name
 

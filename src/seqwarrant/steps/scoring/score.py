@@ -19,6 +19,7 @@ from seqwarrant.models.adapter import (
     HEADLINE,
     SCORED,
     SCORES,
+    SUBJECT,
     UNSPELLED,
     ModelAdapter,
     Result,
@@ -28,6 +29,7 @@ from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.errors import UserError
 from seqwarrant.steps.progress import Progress
 from seqwarrant.steps.scoring.shards import chunks
+from seqwarrant.steps.scoring.soundness import require_sound
 from seqwarrant.steps.scoring.vcf import write_scored_vcf
 from seqwarrant.storage.atomic import replacing
 
@@ -113,27 +115,29 @@ def _run(
     progress = Progress("Alleles scored", len(alleles))
 
     def finish(
-        count: int, unscored: pl.DataFrame, futures: list[Future[Result]]
+        count: int, wanted: pl.DataFrame, unscored: pl.DataFrame, futures: list[Future[Result]]
     ) -> tuple[pl.DataFrame, list[Result]]:
         for index, future in enumerate(futures):
             future.result()
             progress.advance(count // (len(futures) - index))
             count -= count // (len(futures) - index)
         progress.advance(count)
-        return unscored, [future.result() for future in futures]
+        results = [future.result() for future in futures]
+        require_sound(adapter, wanted, results)
+        return unscored, results
 
     pool = ThreadPoolExecutor(threads)
-    started: deque[tuple[int, pl.DataFrame, list[Future[Result]]]] = deque()
+    started: deque[tuple[int, pl.DataFrame, pl.DataFrame, list[Future[Result]]]] = deque()
     try:
         for chunk in chunks(alleles, CHUNK):
             waiting = pl.col("status").is_null()
-            unscored, futures = chunk.filter(~waiting), []
+            unscored, wanted, futures = chunk.filter(~waiting), pl.DataFrame(schema=SUBJECT), []
             if len(spelled := chunk.filter(waiting).select(ALLELE)):
-                targets = adapter.targets(spelled)
+                targets = adapter.plan(spelled)
                 unscored = pl.concat([unscored, targets.filter(~waiting)], how="diagonal")
-                tasks = adapter.tasks(targets.filter(waiting), reference)
+                tasks = adapter.tasks(wanted := targets.filter(waiting), reference)
                 futures = [pool.submit(task) for task in tasks]
-            started.append((len(chunk), unscored, futures))
+            started.append((len(chunk), wanted, unscored, futures))
             if len(started) > 1:  # One chunk ahead, so that no thread waits for another.
                 yield finish(*started.popleft())
         while started:

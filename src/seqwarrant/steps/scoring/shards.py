@@ -80,7 +80,7 @@ def _rows(segments: list[Path], alleles: pl.DataFrame) -> pl.LazyFrame:
 
 
 def costed(adapter: ModelAdapter, alleles: pl.DataFrame) -> pl.DataFrame:
-    targets = adapter.targets(alleles.filter(UNSPELLED.is_null()))
+    targets = adapter.plan(alleles.filter(UNSPELLED.is_null()))
     totals = targets.group_by(ALLELE).agg(pl.col("cost").cast(pl.Float64).sum())
     joined = alleles.join(totals, ALLELE, "left", maintain_order="left")
     return joined.with_columns(pl.col("cost").fill_null(0))
