@@ -7,12 +7,16 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from seqwarrant.spec.documents import Frozen, Name
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.regions import Region, parse_region
 
 DataClass = Literal["public", "research", "proprietary", "patient"]
 DATA_CLASSES: tuple[DataClass, ...] = get_args(DataClass)  # From the least guarded to the most.
 Impact = Literal["high", "moderate", "low", "modifier"]
 Text = Annotated[str, Field(min_length=1, max_length=4000)]
 InfoKey = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.+-]*$")]
+MAX_SATURATED_BASES = 10_000
+_ANALYSES = ("gwas", "comparison", "disagreements", "saturation")  # They lie beside the scores.
 
 
 class ReferenceFiles(Frozen):
@@ -85,6 +89,42 @@ class Score(Frozen):
         return dict(self.model_extra or {})
 
 
+class Saturate(Frozen):
+    """Every SNV of a region, scored by one of the plan's scores."""
+
+    name: Name
+    score: Name
+    region: Text
+
+    @property
+    def span(self) -> Region:
+        return parse_region(self.region)
+
+    @field_validator("region")
+    @classmethod
+    def _a_short_stretch(cls, text: str) -> str:
+        try:
+            region = parse_region(text)
+        except UserError:
+            raise ValueError(f"{text!r} is not like chr20:1000-1100, counted from 1") from None
+        if region.end - region.start > MAX_SATURATED_BASES:
+            raise ValueError(
+                f"{text} is too long; give at most {MAX_SATURATED_BASES:,} bases, "
+                "as in chr20:1000-1100"
+            )
+        return str(region)
+
+
+class Gwas(Frozen):
+    """Lead variants, and their proxies in a panel of genotypes."""
+
+    leads: Text
+    panel: Text
+    r2: float = Field(default=0.8, gt=0, le=1)  # The least for a proxy.
+    window: int = Field(default=500_000, ge=0, le=5_000_000)  # Bases on each side of a lead.
+    scores: tuple[Name, ...] | None = Field(default=None, min_length=1)  # Default: all.
+
+
 class Rank(Frozen):
     """Rows sort by each key of `by` in turn, then by position.
 
@@ -110,7 +150,14 @@ class Plan(Frozen):
     call: Call | None = None
     annotate: tuple[Source, ...] = ()
     score: tuple[Score, ...] = ()
+    saturate: tuple[Saturate, ...] = ()
+    gwas: Gwas | None = None
+    compare: tuple[Name, ...] = ()
     rank: Rank = Field(default_factory=Rank)
+
+    @property
+    def gwas_scores(self) -> list[str]:
+        return list(self.gwas.scores or (entry.name for entry in self.score)) if self.gwas else []
 
     @property
     def source_columns(self) -> list[str]:
@@ -156,4 +203,30 @@ class Plan(Frozen):
             if unknown := [value for value in given if value not in known]:
                 choices = ", ".join(known) or "none"
                 raise ValueError(f"rank.{key} names {unknown[0]}; the plan offers: {choices}")
+        return self
+
+    @model_validator(mode="after")
+    def _analyses_name_scores(self) -> Self:
+        scores = [entry.name for entry in self.score]
+        for key, given in (
+            ("saturate", [entry.score for entry in self.saturate]),
+            ("gwas.scores", self.gwas_scores),
+            ("compare", self.compare),
+        ):
+            if unknown := [name for name in given if name not in scores]:
+                choices = ", ".join(scores) or "none"
+                raise ValueError(f"{key} names {unknown[0]}; the plan's scores are: {choices}")
+        for key, given in (
+            ("saturate", [entry.name for entry in self.saturate]),
+            ("gwas.scores", self.gwas_scores),
+            ("compare", self.compare),
+        ):
+            if len({name.lower() for name in given}) < len(given):
+                raise ValueError(f"{key} has one name twice; give each once")
+        if self.gwas and not scores:
+            raise ValueError("gwas has nothing to rank by; add a model under `score`")
+        if len(self.compare) == 1:
+            raise ValueError("compare needs two or more of the plan's scores")
+        if taken := [name for name in scores if name.lower() in _ANALYSES]:
+            raise ValueError(f"{taken[0]} names an analysis; give that score another `name`")
         return self
