@@ -5,7 +5,7 @@ SECTIONS = {
     "counts": ("Observed calls", "Calls for each sample"),
     "consequences": ("Database annotation", "Consequences"),
     "sources": ("Database annotation", "Sources"),
-    "predictions": ("Raw model output", "Behind the highest scores"),
+    "predictions": ("Raw model output", "Behind the strongest scores"),
     "scores": ("Derived scores", "Scores and thresholds"),
 }
 

@@ -6,6 +6,7 @@ import polars as pl
 
 from seqwarrant.genome.alleles import SCHEMA
 from seqwarrant.genome.vcf import Field
+from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.layout import Layout, Scorer
 from seqwarrant.spec.plan import Plan
 from seqwarrant.steps.cohort.counts import Counts
@@ -57,9 +58,7 @@ def counts(sample="s", **given):
 def results(folder, rows, samples=None, plan=(), warrant=(), types=()):
     """The arguments of `summary`. `plan`, `warrant` and `types` replace some of the defaults."""
     plan = Plan.model_validate(_PLAN | dict(plan))
-    scorers = [
-        Scorer(name=s.name, model=s.model, description="", threshold=0.5) for s in plan.score
-    ]
+    scorers = [Scorer.of(s.name, model_card(s.model), plan.rank) for s in plan.score]
     columns = describe(
         Layout(sources=[s.name for s in plan.annotate], scores=scorers, rank=plan.rank),
         [[Field(key, "A", "String", "") for key in s.columns] for s in plan.annotate],

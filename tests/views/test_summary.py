@@ -51,7 +51,7 @@ def test_what_is_missing_never_reads_as_zero(page):
     text = words(page(rows), "top")
     assert "no entry no entry not scored: too long" in text
     assert "rs2 0 0.000" in text
-    assert "rs3 2.1e-06 <0.001" in text
+    assert "rs3 2.1e-06 2.0e-05" in text
 
 
 def test_a_score_just_under_the_threshold_does_not_read_as_reaching_it(page):
@@ -108,7 +108,7 @@ def test_the_plans_ranking_and_threshold_are_the_ones_stated(page):
         html
     )
     assert "threshold 0.2" in words(html, "scores")
-    assert "1 at or above the threshold" in words(html, "scores")
+    assert "1 at the threshold or stronger (at least 0.2)" in words(html, "scores")
 
 
 def test_a_frequency_given_as_several_values_is_plotted_by_its_lowest(page):

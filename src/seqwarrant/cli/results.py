@@ -23,8 +23,10 @@ def results(
     region: Annotated[str | None, Option(help="Such as chr20:1000-2000.")] = None,
     sample: Annotated[str | None, Option(help="Only what this sample carries.")] = None,
     variant: Annotated[str | None, Option(help="Such as 'chr20:1000:A>G', or an rsID.")] = None,
-    model: Annotated[str | None, Option(help="Only this score, the highest first.")] = None,
-    min_score: Annotated[float | None, Option(help="Of --model, else of any one model.")] = None,
+    model: Annotated[str | None, Option(help="Only this score, the strongest first.")] = None,
+    min_score: Annotated[
+        float | None, Option(help="At least this strong: for --model, else for any one model.")
+    ] = None,
     max_frequency: Annotated[
         float | None, Option(min=0, max=1, help="An allele with no known frequency is kept.")
     ] = None,

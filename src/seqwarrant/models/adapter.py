@@ -107,3 +107,9 @@ def adapter_for(
 def strength(strongest: str, score: pl.Expr) -> pl.Expr:
     """Higher is stronger, whichever way a card's scores run."""
     return {"highest": score, "lowest": -score, "largest": score.abs()}[strongest]
+
+
+def reaches(strongest: str, score: pl.Expr, threshold: float | None) -> pl.Expr:
+    """Whether a score is at least as strong as a threshold, which has the score's own sign."""
+    bar = strength(strongest, pl.lit(threshold, pl.Float64))
+    return (strength(strongest, score) >= bar).fill_null(False)

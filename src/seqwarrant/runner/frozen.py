@@ -112,12 +112,7 @@ class FrozenPlan(Frozen):
 
     @property
     def layout(self) -> str:
-        scorers = (
-            Scorer(
-                name=name, model=card.name, description=card.description, threshold=card.threshold
-            )
-            for name, card in self.cards.items()
-        )
+        scorers = (Scorer.of(name, card, self._plan.rank) for name, card in self.cards.items())
         layout = Layout(sources=tuple(self.sources), scores=tuple(scorers), rank=self._plan.rank)
         return layout.model_dump_json()
 

@@ -128,7 +128,7 @@ class Gwas(Frozen):
 class Rank(Frozen):
     """Rows sort by each key of `by` in turn, then by position.
 
-    flagged: an impact in `impacts`, or a score at or above its threshold, comes first.
+    flagged: an impact in `impacts`, or a score that reaches its threshold, comes first.
     rarity: the highest of `frequencies`, rising; an allele that no source holds comes first.
     impact: high to modifier. NAME_score: that model's score, strongest first.
     """

@@ -6,6 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from seqwarrant.models.adapter import reaches
+from seqwarrant.spec.layout import Scorer
 from seqwarrant.views.plots import Axis, Plot
 
 _BINS = 40
@@ -18,43 +20,49 @@ def _bin(column: str, axis: Axis) -> pl.Expr:
     return (share * _BINS + 1e-9).floor().clip(0, _BINS - 1).cast(pl.Int16).alias("bin")
 
 
-def _score_axis(scored: pl.DataFrame, threshold: float | None) -> Axis:
-    low, high = scored.select(low=pl.min("score"), high=pl.max("score")).row(0)
-    # Room on both sides of the threshold, so that a run of low scores does not look high.
-    ends = (low, high, 0, 2 * (threshold or 0))
-    return Axis.linear("score", min(ends), max(ends))
+def score_axis(scorer: Scorer, scores: pl.Series, label: str = "score") -> Axis:
+    # Room on both sides of the threshold, so that a run of weak scores does not look strong.
+    ends = pl.Series(
+        [scores.min(), scores.max(), 0, *(2 * c for c in scorer.cuts)], dtype=pl.Float64
+    )
+    return Axis.linear(label, min(ends), max(ends))
 
 
-def _reaches(threshold: float | None) -> pl.Expr:
-    reaches = pl.lit(False) if threshold is None else pl.col("score") >= threshold
-    return reaches.alias("reaches")
+def _reaches(scorer: Scorer, column: str = "score") -> pl.Expr:
+    return reaches(scorer.strongest, pl.col(column), scorer.threshold).alias("hot")
 
 
-def score_histogram(name: str, scored: pl.DataFrame, threshold: float | None) -> Plot:
+def score_histogram(scorer: Scorer, scored: pl.DataFrame) -> Plot:
     """`scored` has a row for each allele, with its `score`."""
-    x = _score_axis(scored, threshold)
+    x = score_axis(scorer, scored["score"])
     width = (x.high - x.low) / _BINS
+    # A threshold cuts the bin that holds it. A score right on it goes to the stronger side.
+    score, hot = pl.col("score"), _reaches(scorer)
+    upper = {"highest": hot, "lowest": ~hot, "largest": hot & (score >= 0)}[scorer.strongest]
+    part = upper.cast(pl.Int8) * bool(scorer.cuts)
+    if len(scorer.cuts) == 2:
+        part += ~(hot & (score < 0))
     bins = (
         scored.lazy()
-        .group_by(_bin("score", x), _reaches(threshold))
+        .group_by(_bin("score", x), part.alias("part"), _reaches(scorer))
         .agg(pl.len())
-        .sort("bin", "reaches")
+        .sort("bin", "part")
         .collect(engine="streaming")
     )
     y = Axis.counts("alleles (log scale)", max(bins["len"]))
-    plot = Plot(f"Alleles by {name} score", x, y)
-    for index, reaches, count in bins.iter_rows():
-        start, end = x.low + index * width, x.low + (index + 1) * width
-        if threshold is not None:  # It cuts the bin that holds it.
-            start, end = (max(start, threshold), end) if reaches else (start, min(end, threshold))
+    plot = Plot(f"Alleles by {scorer.name} score", x, y)
+    edges = (x.low, *scorer.cuts, x.high)
+    for index, side, strong, count in bins.iter_rows():
+        start = max(x.low + index * width, edges[side])
+        end = max(min(x.low + (index + 1) * width, edges[side + 1]), start + width / 8)
         tip = f"{start:.3g} to {end:.3g}: {count:,}"
-        plot.box((start, end), (y.low, math.log10(count)), "bar hot" if reaches else "bar", tip)
-    if threshold is not None:
-        plot.vertical(threshold, f"threshold {threshold:g}")
+        plot.box((start, end), (y.low, math.log10(count)), "bar hot" if strong else "bar", tip)
+    for cut in scorer.cuts:
+        plot.vertical(cut, f"threshold {cut:g}")
     return plot
 
 
-def score_by_frequency(name: str, scored: pl.DataFrame, threshold: float | None) -> Plot:
+def score_by_frequency(scorer: Scorer, scored: pl.DataFrame) -> Plot:
     """A dot stands for all the alleles in its cell. No frequency, and 0, have their own lanes."""
     frequency = pl.col("frequency")
     power = frequency.log10().clip(_RAREST, 0)
@@ -67,25 +75,25 @@ def score_by_frequency(name: str, scored: pl.DataFrame, threshold: float | None)
     ticks = {absent: "none", **({zero: "0"} if any_zero else {})}
     ticks |= {p: f"{10.0**p:g}" if p > -4 else f"1e{p}" for p in range(low, 1)}
     x = Axis("highest frequency in the sources", absent - lane / 2, lane / 4, ticks)
-    y = _score_axis(scored, threshold)
+    y = score_axis(scorer, scored["score"])
     place = pl.when(frequency > 0).then(power).when(frequency <= 0).then(zero).otherwise(absent)
     cells = (
         scored.lazy()
         .with_columns(place=place.cast(pl.Float64))
-        .group_by(_bin("place", x).alias("column"), _bin("score", y), _reaches(threshold))
+        .group_by(_bin("place", x).alias("column"), _bin("score", y), _reaches(scorer))
         # Sums of floats depend on the threads' order. Extremes do not.
         .agg((pl.col("place", "score").min() + pl.col("place", "score").max()) / 2, pl.len())
-        .sort("reaches", "column", "bin")
+        .sort("hot", "column", "bin")
         .collect(engine="streaming")
     )
-    plot = Plot(f"{name} score against frequency", x, y)
+    plot = Plot(f"{scorer.name} score against frequency", x, y)
     plot.box((x.low, absent + lane / 2), (y.low, y.high), "lane")
     radius = 3.5 if len(cells) < 200 else 1.6
-    for at, score, reaches, count in cells.select("place", "score", "reaches", "len").iter_rows():
-        style = "dot hot" if reaches else "dot"
+    for at, score, hot, count in cells.select("place", "score", "hot", "len").iter_rows():
+        style = "dot hot" if hot else "dot"
         plot.dot(at, score, style, f"{count:,}", radius + math.log10(count) * 0.7)
-    if threshold is not None:
-        plot.horizontal(threshold, f"threshold {threshold:g}")
+    for cut in scorer.cuts:
+        plot.horizontal(cut, f"threshold {cut:g}")
     return plot
 
 

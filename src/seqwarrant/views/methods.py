@@ -123,7 +123,7 @@ def _ranking(record: _Record) -> Iterator[str]:
     flags = [f"a consequence of {' or '.join(rank['impacts'])} impact"] * bool(rank["impacts"])
     if record.plan["score"]:
         own = ", ".join(f"{name} {value:g}" for name, value in rank["thresholds"].items())
-        flags.append("a score at or above its model's threshold" + f" ({own})" * bool(own))
+        flags.append("a score that reached its model's threshold" + f" ({own})" * bool(own))
     words = {"flagged": f"whether they had {' or '.join(flags) or 'a flag'}"}
     if record.ran("join"):
         keys = [words.get(key, key.replace("_score", " score")) for key in rank["by"]]

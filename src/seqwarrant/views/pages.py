@@ -14,7 +14,9 @@ def _number(value: float) -> str:
 
 def _score(value: float) -> str:
     """Cut and not rounded, so that a score just under a threshold never reads as reaching it."""
-    return "<0.001" if 0 < value < 0.001 else f"{int(round(value * 1000, 3)) / 1000:.3f}"
+    if 0 < abs(value) < 0.001:  # Some models' scores are all this small.
+        return f"{value:.1e}"
+    return f"{int(round(value * 1000, 3)) / 1000:.3f}"
 
 
 def _plural(count: int, noun: str) -> str:

@@ -13,7 +13,7 @@ from seqwarrant.genome.contigs import plain_name
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.transcripts import TERMS
 from seqwarrant.governance.project import Project
-from seqwarrant.registry.cards import model_card
+from seqwarrant.models.adapter import reaches, strength
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Only
@@ -33,8 +33,11 @@ class Query(Frozen):
     region: str | None = None
     sample: str | None = None
     variant: str | None = None
-    model: str | None = None  # Only its scores, and the highest first.
-    min_score: float | None = None  # With no `model`, any one model's.
+    model: str | None = None  # Only its scores, and the strongest first.
+    min_score: float | None = Field(
+        default=None,
+        description="At least this strong, in the score's own sign. With no model, any one's",
+    )
     max_frequency: float | None = Field(default=None, ge=0, le=1)  # An unknown one is kept.
     consequence: str | None = None
     limit: int | None = Field(default=20, ge=0)  # None for all.
@@ -54,10 +57,12 @@ def query(project: Project, q: Query) -> Found:
         _refuse_unknown_names(saved, q)
     limit = total if q.limit is None else min(q.limit, total)
     if q.model:
-        name = saved.score(q.model).name
-        others = [entry.name for entry in saved.plan.score if entry.name != name]
+        scorer = saved.scorer(saved.score(q.model))
+        others = [entry.name for entry in saved.plan.score if entry.name != scorer.name]
         rows = rows.drop(f"{other}_{part}" for other in others for part in ("score", "status"))
-        rows = rows.sort(f"{name}_score", "rank", descending=[True, False], nulls_last=True)
+        rows = rows.sort(
+            -strength(scorer.strongest, pl.col(scorer.column)), "rank", nulls_last=True
+        )
     shown, layers = rows.head(limit).collect(engine="streaming"), saved.layers
     return Found(total, shown, {column: layers[column] for column in shown.columns})
 
@@ -81,18 +86,14 @@ def compare(project: Project, a: str, b: str, limit: int = 20) -> dict[str, Any]
     entries = saved.score(a), saved.score(b)
     if entries[0].name == entries[1].name:
         raise UserError(f"{a} and {b} are one score. Name two.")
-    one, other = columns = [f"{entry.name}_score" for entry in entries]
-    thresholds = {
-        e.name: saved.plan.rank.thresholds.get(e.name, model_card(e.model).threshold)
-        for e in entries
-    }
-    first, second = (
-        pl.lit(False) if threshold is None else pl.col(column) >= threshold
-        for column, threshold in zip(columns, thresholds.values(), strict=True)
-    )
+    scorers = [saved.scorer(entry) for entry in entries]
+    columns = [scorer.column for scorer in scorers]
+    thresholds = {scorer.name: scorer.threshold for scorer in scorers}
+    one, other = (strength(s.strongest, pl.col(s.column)) for s in scorers)
+    first, second = (reaches(s.strongest, pl.col(s.column), s.threshold) for s in scorers)
     both = saved.table.select(*ALLELE, "gene", *columns).drop_nulls(columns).collect()
     correlation = both.select(pl.corr(one, other, method="spearman")).item()
-    gap = (pl.col(one).rank() - pl.col(other).rank()).abs()
+    gap = (one.rank() - other.rank()).abs()
     # Without both thresholds, one model's silence is no disagreement.
     split = (first != second) if None not in thresholds.values() else gap < 0
     worst = both.with_columns(split=split, gap=gap).filter(pl.col("split") | (pl.col("gap") > 0))
@@ -131,7 +132,13 @@ def _conditions(saved: Saved, q: Query) -> Iterator[pl.Expr]:
     if q.min_score is not None:
         if not (entries := [saved.score(q.model)] if q.model else saved.plan.score):
             raise UserError("The results hold no scores. Add a model to the plan, and run it.")
-        yield pl.any_horizontal(pl.col(f"{e.name}_score") >= q.min_score for e in entries)
+        scorers = [saved.scorer(entry) for entry in entries]
+        if len({scorer.strongest for scorer in scorers}) > 1:
+            ways = "; ".join(f"{s.name}: {s.direction.lower()}" for s in scorers)
+            raise UserError(f"The scores run in different directions ({ways}). Name one model.")
+        yield pl.any_horizontal(
+            reaches(s.strongest, pl.col(s.column), q.min_score) for s in scorers
+        )
     if q.max_frequency is not None:
         if not (columns := saved.plan.frequency_columns):
             raise UserError("The results hold no frequency. Annotate with a field AF, and run.")

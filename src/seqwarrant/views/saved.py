@@ -6,7 +6,9 @@ import polars as pl
 
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.signed import opened, stored
+from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.layout import Scorer
 from seqwarrant.spec.plan import Plan, Score
 from seqwarrant.spec.warrant import Covers, Warrant
 
@@ -57,6 +59,9 @@ class Saved:
                 return found[0]
         names = ", ".join(entry.name for entry in self.plan.score) or "none"
         raise UserError(f"No one saved score is named {name!r}. The saved scores are: {names}.")
+
+    def scorer(self, entry: Score) -> Scorer:
+        return Scorer.of(entry.name, model_card(entry.model), self.plan.rank)
 
     def predictions(self, entry: Score) -> list[Path]:
         """The raw output behind a score: each segment that was gathered into it has its own."""

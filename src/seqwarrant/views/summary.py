@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.models.adapter import reaches, strength
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import read_json
+from seqwarrant.spec.layout import Scorer
 from seqwarrant.spec.plan import Plan, Score, Source
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.steps.annotation.frequency import highest
@@ -29,9 +31,9 @@ Example = tuple[dict[str, Any], list[Plot]]
 
 class _Model(NamedTuple):
     name: str
-    column: str
     card: ModelCard
-    threshold: float | None
+    scorer: Scorer
+    hot: list[bool]  # For each of the top rows, whether it reaches the threshold.
     scored: int
     reaching: int
     unscored: list[tuple[str, int]]
@@ -119,31 +121,35 @@ def _source(table: pl.LazyFrame, source: Source) -> _Source:
 
 def _model(table: pl.LazyFrame, plan: Plan, entry: Score, predictions: Sequence[Path]) -> _Model:
     name, card, frequencies = entry.name, model_card(entry.model), plan.frequency_columns
-    column, threshold = f"{name}_score", plan.rank.thresholds.get(name, card.threshold)
-    scored = tallies.scored(table, name, highest(frequencies, table.collect_schema()))
+    scorer = Scorer.of(name, card, plan.rank)
+    hot = reaches(scorer.strongest, pl.col("score"), scorer.threshold)
+    top = table.head(TOP_ROWS).select(score=scorer.column).collect()
+    scored = tallies.scored(table, scorer, highest(frequencies, table.collect_schema()))
     plots = []
     if len(scored):
-        plots.append(figures.score_histogram(name, scored, threshold))
+        plots.append(figures.score_histogram(scorer, scored))
         if frequencies:
-            plots.append(figures.score_by_frequency(name, scored, threshold))
+            plots.append(figures.score_by_frequency(scorer, scored))
     raw = [path for path in predictions if path.parent.name == name]
     return _Model(
         name=name,
-        column=column,
         card=card,
-        threshold=threshold,
+        scorer=scorer,
+        hot=top.select(hot).to_series().to_list(),
         scored=len(scored),
-        reaching=0 if threshold is None else int((scored["score"] >= threshold).sum()),
+        reaching=scored.select(hot.sum()).item(),
         unscored=tallies.unscored(table, name, scored),
         plots=plots,
-        examples=list(_examples(table, column, raw)) if raw else [],
+        examples=list(_examples(table, scorer, raw)) if raw else [],
     )
 
 
-def _examples(table: pl.LazyFrame, column: str, raw: list[Path]) -> Iterator[Example]:
-    """The saved predictions behind the highest scores: the gene's, else the whole allele's."""
-    scores = table.select("rank", *ALLELE, "gene_id", "gene", score=column).drop_nulls("score")
-    order = [pl.col("score"), -pl.col("rank")]
+def _examples(table: pl.LazyFrame, scorer: Scorer, raw: list[Path]) -> Iterator[Example]:
+    """The saved predictions behind the strongest scores: the gene's, else the whole allele's."""
+    scores = table.select("rank", *ALLELE, "gene_id", "gene", score=scorer.column).drop_nulls(
+        "score"
+    )
+    order = [strength(scorer.strongest, pl.col("score")), -pl.col("rank")]
     highest = scores.top_k(EXAMPLES, by=order).collect(engine="streaming")
     for row in highest.sort(order, descending=True).iter_rows(named=True):
         saved = pl.scan_parquet(raw, glob=False).filter(**{key: row[key] for key in ALLELE})

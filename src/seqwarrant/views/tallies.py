@@ -10,7 +10,8 @@ from typing import get_args
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE
-from seqwarrant.models.adapter import SCORED
+from seqwarrant.models.adapter import SCORED, strength
+from seqwarrant.spec.layout import Scorer
 from seqwarrant.spec.plan import Impact
 
 _IMPACTS = pl.Enum(get_args(Impact))
@@ -48,14 +49,14 @@ def consequences(variants: pl.LazyFrame) -> list[tuple[str, str, int]]:
     return counted.sort(pl.col("impact").cast(_IMPACTS), maintain_order=True).rows()
 
 
-def scored(variants: pl.LazyFrame, name: str, frequency: pl.Expr) -> pl.DataFrame:
-    """For each allele that a model scored, its highest `score` in any gene, and its `frequency`."""
+def scored(variants: pl.LazyFrame, scorer: Scorer, frequency: pl.Expr) -> pl.DataFrame:
+    """For each allele that a model scored, its strongest `score` in any gene, and `frequency`."""
     rows = (
-        variants.filter(pl.col(f"{name}_status") == SCORED)
-        .select(_ALLELE, score=pl.col(f"{name}_score"), frequency=frequency)
+        variants.filter(pl.col(f"{scorer.name}_status") == SCORED)
+        .select(_ALLELE, score=pl.col(scorer.column), frequency=frequency)
         .collect(engine="streaming")
     )
-    return _once(rows.sort("allele", "score", descending=True))
+    return _once(rows.sort("allele", strength(scorer.strongest, pl.col("score")), descending=True))
 
 
 def unscored(variants: pl.LazyFrame, name: str, scored: pl.DataFrame) -> list[tuple[str, int]]:

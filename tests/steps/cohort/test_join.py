@@ -3,9 +3,10 @@ import pysam
 import pytest
 
 from seqwarrant.genome.alleles import SCHEMA
+from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.layout import Scorer
-from seqwarrant.spec.plan import Source
+from seqwarrant.spec.plan import Rank, Source
 from seqwarrant.steps.cohort import join
 from tests.builders.cohort import joined
 from tests.builders.genome import transcript_lines, write_fasta, write_gtf, write_vcf
@@ -53,10 +54,10 @@ def run(tmp_path):
     schema = {**SCHEMA, "gene_id": pl.String, "metric": pl.String}
     schema |= {"value": pl.Float32, "status": pl.String}
 
-    def run(samples=SAMPLES, scores=SCORES, rank=None):
+    def run(samples=SAMPLES, scores=SCORES, rank=None, scorer=SCORER):
         vcfs = {name: write_vcf(tmp_path / f"{name}.vcf", rows) for name, rows in samples.items()}
         sources = [Source(name="kg", vcf=str(sites), fields=["AF"])]
-        tables = {SCORER: pl.DataFrame(scores, schema, orient="row")}
+        tables = {scorer: pl.DataFrame(scores, schema, orient="row")}
         return joined(tmp_path, vcfs, reference, genes, sources, tables, rank)
 
     return run
@@ -80,10 +81,34 @@ def test_flagged_rows_come_first_then_the_rarer(run, tmp_path, monkeypatch, page
 
 
 def test_the_plan_changes_the_rule(run):
-    table = run(
-        rank={"by": ["flagged", "ci-ai_score"], "impacts": [], "thresholds": {"ci-ai": 0.1}}
-    )
+    rank = Rank(by=["flagged", "ci-ai_score"], impacts=[], thresholds={"ci-ai": 0.1})
+    table = run(rank=rank.plain(), scorer=Scorer.of("ci-ai", model_card("ci-spliceai"), rank))
     assert table["pos", "flagged"].rows()[:4] == [(8, True), (5, True), (15, False), (1, False)]
+
+
+@pytest.mark.parametrize(
+    ("strongest", "threshold", "ranked", "flagged", "rule"),
+    [
+        ("lowest", -2, [-3, -2, -2, 1, 1], 3, "at most -2"),
+        ("largest", 3, [4, -3, -2, -2, 1], 2, "at most -3 or at least 3"),
+        ("highest", None, [4, 1, 1, -2, -2], 0, "True if never"),
+    ],
+)
+def test_scores_rank_and_flag_in_their_own_direction(
+    run, tmp_path, strongest, threshold, ranked, flagged, rule
+):
+    values = {5: [4, -3], 8: [-2], 15: [1], 25: [1 if strongest != "largest" else -3]}
+    geneless = [
+        (*row[:5], None, "score", value, "scored" if value else "too long")
+        for row in SCORES
+        if row[6] == "score"
+        for value in values.get(row[1], [None])
+    ]
+    scorer = SCORER.model_copy(update={"strongest": strongest, "threshold": threshold})
+    table = run(scores=geneless, rank={"by": ["ci-ai_score"], "impacts": []}, scorer=scorer)
+    assert table["ci-ai_score"].to_list() == [*ranked, None, None]
+    assert table["flagged"].to_list() == [True] * flagged + [False] * (7 - flagged)
+    assert rule in (tmp_path / "dictionary.tsv").read_text()
 
 
 def test_the_dictionary_gives_every_column_a_layer(run, tmp_path):

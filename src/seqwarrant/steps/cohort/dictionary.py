@@ -38,10 +38,11 @@ def describe(layout: Layout, fields: Sequence[Sequence[Field]]) -> pl.DataFrame:
         rows += [(field.key, _DATABASE, source, field.description or None) for field in its_fields]
     for scorer in layout.scores:
         status = "scored, or the reason that there is no score"
-        rows.append((f"{scorer.name}_score", _SCORES, scorer.model, scorer.description))
+        meaning = f"{scorer.description.rstrip('. ')}. {scorer.direction}"
+        rows.append((scorer.column, _SCORES, scorer.model, meaning))
         rows.append((f"{scorer.name}_status", _SCORES, scorer.model, status))
     reasons = [f"impact is {impact}" for impact in layout.rank.impacts]
-    reasons += [f"{name}_score is at least {value:g}" for name, value in layout.thresholds.items()]
+    reasons += [f"{s.column} is {s.condition}" for s in layout.scores if s.cuts]
     rows.append(("flagged", "ranking", "plan", f"True if {', or '.join(reasons) or 'never'}"))
     schema = dict.fromkeys(["column", "layer", "source", "description"], pl.String)
     return pl.DataFrame(rows, schema, orient="row")

@@ -20,8 +20,9 @@ from seqwarrant.genome.vcf_writing import (
     info_entries,
     write_vcf,
 )
+from seqwarrant.models.adapter import reaches, strength
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.layout import Layout
+from seqwarrant.spec.layout import Layout, Scorer
 from seqwarrant.steps.annotation.annotate import info_text, table_fields
 from seqwarrant.steps.annotation.consequences import FIELD, info_entry
 from seqwarrant.steps.annotation.frequency import frequency_columns, highest
@@ -58,7 +59,7 @@ def join(
             layer = on_contig(path, contig).drop("chrom").collect()
             rows = rows.join(layer, _KEY, "left", maintain_order="left_right")
         for scorer, path in zip(layout.scores, scores, strict=True):
-            rows = _with_scores(rows, path, contig, scorer.name)
+            rows = _with_scores(rows, path, contig, scorer)
         progress.advance()
         return rows.with_columns(flagged=_flagged(layout))
 
@@ -90,13 +91,14 @@ def join(
     write_table([columns], dictionary)
 
 
-def _with_scores(rows: pl.DataFrame, path: Path, contig: str, name: str) -> pl.DataFrame:
+def _with_scores(rows: pl.DataFrame, path: Path, contig: str, scorer: Scorer) -> pl.DataFrame:
     """The gene's own headline score, else what the model says of the whole allele."""
+    name = scorer.name
     headlines = (
         on_contig(path, contig)
         .filter(metric="score")
         .select(*_KEY, "gene_id", "value", "status")
-        .sort("value", descending=True, nulls_last=True, maintain_order=True)
+        .sort(-strength(scorer.strongest, pl.col("value")), nulls_last=True, maintain_order=True)
         .unique([*_KEY, "gene_id"], keep="first")  # The strongest tissue.
         .collect()
     )
@@ -119,7 +121,7 @@ def _with_scores(rows: pl.DataFrame, path: Path, contig: str, name: str) -> pl.D
 
 
 def _flagged(layout: Layout) -> pl.Expr:
-    strong = (pl.col(f"{name}_score") >= value for name, value in layout.thresholds.items())
+    strong = (reaches(s.strongest, pl.col(s.column), s.threshold) for s in layout.scores)
     return pl.any_horizontal(pl.col("impact").is_in(layout.rank.impacts), *strong).fill_null(False)
 
 
@@ -131,7 +133,7 @@ def _ranks(table: pl.LazyFrame, layout: Layout) -> pl.Series:
         "flagged": ~pl.col("flagged"),
         "rarity": highest(frequencies, schema).fill_null(-1),
         "impact": pl.col("impact").cast(pl.Enum(IMPACTS)),
-        **{f"{each.name}_score": -pl.col(f"{each.name}_score") for each in layout.scores},
+        **{s.column: -strength(s.strongest, pl.col(s.column)) for s in layout.scores},
     }
     chosen = table.select("row", **{name: keys[name] for name in layout.rank.by}).collect()
     order = chosen.sort(*chosen.columns[1:], "row", nulls_last=True)["row"]
