@@ -20,7 +20,7 @@ def wheel(tmp_path, monkeypatch):
     return path
 
 
-def toy_card(like, converter="shutil:copy"):
+def toy_card(like, converter=None):
     digest = digests.of_bytes(b"weights")
     weights = Weights(requirement="toy==1", files={"toy.whl": digest}, converter=converter)
     return model_card(like).model_copy(update={"weights": weights})
@@ -48,8 +48,8 @@ def test_a_wheel_with_another_digest_installs_nothing(wheel):
 
 
 def test_a_failed_conversion_installs_nothing(wheel):
-    with pytest.raises(IsADirectoryError):
-        fetch(toy_card("ci-spliceai", "shutil:copyfile"), source=wheel)
+    with pytest.raises(TypeError):
+        fetch(toy_card("ci-spliceai", "operator:add"), source=wheel)
     assert not any((wheel.parent / "home" / "weights").iterdir())
 
 

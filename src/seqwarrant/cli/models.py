@@ -1,11 +1,16 @@
 """`seqwarrant models`: the model registry."""
 
+import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from seqwarrant.cli.output import Json, print_json, print_table
+
+if TYPE_CHECKING:
+    from seqwarrant.spec.cards import ModelCard
 
 models = typer.Typer(help="List, describe and fetch models.", no_args_is_help=True)
 
@@ -14,16 +19,19 @@ Name = Annotated[str, typer.Argument(help="A name from `models list`.")]
 
 @models.command("list")
 def list_(json: Json = False) -> None:
-    """List the models, and which are installed."""
+    """List the models, which are installed, and how far each has been checked."""
     from seqwarrant.registry.cards import model_cards
     from seqwarrant.registry.weights import is_installed
 
-    cards = [(card, is_installed(card)) for card in model_cards()]
+    problems: list[str] = []
+    cards = [(card, is_installed(card)) for card in model_cards(problems)]
+    for problem in problems:
+        print(f"Left out: {problem}", file=sys.stderr)
     if json:
         print_json([card.plain() | {"installed": ready} for card, ready in cards])
         return
     print_table(
-        ["model", "version", "task", "licence", "installed", "checked"],
+        ["model", "version", "task", "licence", "installed", "validation", "context", "tissues"],
         [
             [
                 c.name,
@@ -31,7 +39,9 @@ def list_(json: Json = False) -> None:
                 ", ".join(c.tasks),
                 c.licence.id,
                 "yes" if ready else "no",
-                c.checked,
+                c.validation,
+                f"{c.context:,}",
+                len(c.tissues) or "",
             ]
             for c, ready in cards
         ],
@@ -42,31 +52,66 @@ def list_(json: Json = False) -> None:
 def show(name: Name, json: Json = False) -> None:
     """Show a model's card: its score, parameters, licence and limits."""
     from seqwarrant.registry.cards import model_card
-    from seqwarrant.registry.weights import installed, is_installed
+    from seqwarrant.registry.weights import is_installed, receipt
 
     card = model_card(name)
-    if json:
-        ready = is_installed(card)
-        print_json(card.plain() | {"installed": ready, "defaults": card.resolve({}, name)})
+    if not json:
+        print_table(None, [*_offer(card), *_needs(card), *_trust(card)])
         return
-    terms = ", non-commercial use only" if card.licence.non_commercial else ""
-    print_table(
-        None,
-        [
-            ("Model", f"{card.title} {card.version} ({', '.join(card.tasks)})"),
-            ("Score", card.description),
-            ("Threshold", "none" if card.threshold is None else card.threshold),
-            *(
-                ("Parameter", f"{key} (default {parameter.default}): {parameter.description}")
-                for key, parameter in card.parameters.items()
-            ),
-            ("Licence", f"{card.licence.id}{terms}: {card.licence.url}"),
-            ("Weights", installed(card) if is_installed(card) else "not installed"),
-            ("Checked", card.checked),
-            *(("Limit", limit) for limit in card.limits),
-            ("Cite", card.citation),
-        ],
+    defaults = card.model_copy(update={"tissue_required": False}).resolve({}, name)
+    fetched = first.plain() if (first := receipt(card)) else None
+    print_json(
+        card.plain() | {"installed": is_installed(card), "defaults": defaults, "fetched": fetched}
     )
+
+
+def _offer(card: "ModelCard") -> Iterator[tuple[str, object]]:
+    yield "Model", f"{card.title} {card.version} ({', '.join(card.tasks)})"
+    if card.folder:
+        yield "Added by this site", card.folder
+    yield "Score", card.description
+    yield "Strongest", card.strongest
+    yield "Threshold", "none" if card.threshold is None else card.threshold
+    yield "Variants", ", ".join(card.variant_classes)
+    yield "Outputs", ", ".join(card.outputs)
+    yield "Context", f"{card.context:,} {'residues' if 'protein' in card.inputs else 'bases'}"
+    tissues = ", ".join(card.tissues) or "none told apart"
+    yield "Tissues", tissues + " (the parameter tissue must name one)" * card.tissue_required
+    for key, parameter in card.parameters.items():
+        yield "Parameter", f"{key} (default {parameter.default}): {parameter.description}"
+
+
+def _needs(card: "ModelCard") -> Iterator[tuple[str, object]]:
+    from seqwarrant.registry.cards import environment_file
+    from seqwarrant.registry.weights import installed, is_installed, receipt
+
+    terms = ", non-commercial use only" if card.licence.non_commercial else ""
+    yield "Licence", f"{card.licence.id}{terms}: {card.licence.url}"
+    yield "Environment", environment_file(card)
+    yield "GPU", card.resources.gpu
+    if card.hosted:
+        yield "Hosted", "variants leave the site"
+    yield from (("Variable", variable) for variable in card.variables)
+    if not card.weights:
+        return
+    yield "Weights", installed(card) if is_installed(card) else "not installed"
+    first = receipt(card)
+    if revision := card.weights.revision or (first and first.revision):
+        yield "Revision", revision
+    for name, digest in card.weights.files.items():
+        if not digest and first and name in first.files:
+            digest = f"{first.files[name]}, recorded at the first fetch"
+        yield "File", f"{name}: SHA-256 {digest or 'unknown until the first fetch'}"
+
+
+def _trust(card: "ModelCard") -> Iterator[tuple[str, object]]:
+    from seqwarrant.spec.cards import VALIDATIONS
+
+    yield "Validation", VALIDATIONS[card.validation]
+    yield "Checked", card.checked
+    yield from (("Limit", limit) for limit in card.limits)
+    yield from (("Not for", use) for use in card.unsupported)
+    yield "Cite", card.citation
 
 
 @models.command()
@@ -80,17 +125,23 @@ def fetch(
     ] = False,
     source: Annotated[
         Path | None,
-        typer.Option("--from", help="The maker's wheel, for a machine with no network."),
+        typer.Option(
+            "--from", help="The maker's file, or a folder of them, in place of a download."
+        ),
+    ] = None,
+    revision: Annotated[
+        str | None, typer.Option(help="The hub's commit, where the card pins none.")
     ] = None,
     json: Json = False,
 ) -> None:
-    """Download a model's weights, check their digest, and install them in SEQWARRANT_HOME."""
+    """Download a model's weights, check their digests, and install them in SEQWARRANT_HOME."""
     from seqwarrant.registry import weights
     from seqwarrant.registry.cards import model_card
 
     card = model_card(name)
-    folder = weights.fetch(card, accept_licence, source)
+    folder = weights.fetch(card, accept_licence, source, revision)
     if json:
         print_json({"ok": True, "model": name, "licence": card.licence.id, "weights": folder})
     else:
-        print(f"{card.title} {card.version} ({card.licence.id}) is installed in {folder}")
+        state = f"is installed in {folder}" if folder else "has no weights to fetch"
+        print(f"{card.title} {card.version} ({card.licence.id}) {state}")

@@ -1,5 +1,6 @@
 """`seqwarrant score`: run one model over a VCF or a table of alleles."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -61,7 +62,7 @@ def score(
     counts = run(
         card=card,
         parameters=resolved,
-        weights=weights or installed(card),
+        weights=weights or installed(card) or Path(os.devnull),
         variants=variants,
         reference=reference,
         genes=genes,

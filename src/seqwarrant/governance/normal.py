@@ -113,7 +113,8 @@ class Normal:
     def _score(self, index: int, entry: Score) -> None:
         self.cards.append(card := model_card(entry.model))
         with collecting(self.problems):
-            self.files[weights_name(card.name)] = weights.installed(card)
+            if folder := weights.installed(card):
+                self.files[weights_name(card.name)] = folder
         self.plan["score"][index] |= card.resolve(entry.parameters, f"{PLAN}: score[{index + 1}]")
 
     def fill(self, plan: Plan) -> None:

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ import polars as pl
 from seqwarrant.genome.alleles import SCHEMA
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf_writing import escaped
+from seqwarrant.registry.code import named_by
 from seqwarrant.spec.cards import ModelCard
 
 HEADLINE = "score"
@@ -100,7 +100,7 @@ class ModelAdapter(ABC):
 def adapter_for(
     card: ModelCard, parameters: Mapping[str, Any], genes: pl.DataFrame
 ) -> ModelAdapter:
-    adapter: ModelAdapter = import_module(card.adapter).Adapter(card, parameters, genes)
+    adapter: ModelAdapter = named_by(card, card.adapter, "Adapter")(card, parameters, genes)
     return adapter
 
 

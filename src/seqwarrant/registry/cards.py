@@ -1,21 +1,81 @@
-"""The model cards that ship with seqwarrant."""
+"""Model cards: those that ship with seqwarrant, and those that a site adds."""
 
 import functools
+import os
+from pathlib import Path
+from typing import Any
 
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.errors import UserError
-from seqwarrant.storage.locations import BUNDLED
+from seqwarrant.spec.documents import read_yaml
+from seqwarrant.spec.errors import UserError, collecting
+from seqwarrant.storage.locations import BUNDLED, home
+
+SITE_CARD = "card.yaml"
 
 
-@functools.cache
-def model_cards() -> tuple[ModelCard, ...]:
-    """Every card, in order of name."""
-    paths = sorted((BUNDLED / "registry" / "models").glob("*.yaml"))
-    return tuple(ModelCard.read(path) for path in paths)
+def _shipped() -> dict[str, Path]:
+    return {path.stem: path for path in (BUNDLED / "registry" / "models").glob("*.yaml")}
+
+
+def _added() -> dict[str, Path]:
+    return {path.parent.name: path for path in sorted(home().glob(f"models/*/{SITE_CARD}"))}
+
+
+def model_cards(problems: list[str] | None = None) -> tuple[ModelCard, ...]:
+    """Every card, in order of name. A site's faulty ones are left out, and told in `problems`."""
+    cards = [_shipped_card(path) for path in _shipped().values()]
+    for path in _added().values():
+        with collecting([] if problems is None else problems):
+            cards.append(_site_card(path.parent, path.parent.name))
+    return tuple(sorted(cards, key=lambda card: card.name))
 
 
 def model_card(name: str) -> ModelCard:
-    cards = {card.name: card for card in model_cards()}
-    if name not in cards:
-        raise UserError(f"There is no model {name!r}. Choose one of: {', '.join(cards)}.")
-    return cards[name]
+    """By its name, or by the path of its folder, which is how a job is given a site's model."""
+    if os.sep in name:
+        return _site_card(Path(name))
+    if name in (shipped := _shipped()):
+        return _shipped_card(shipped[name])
+    if name in (added := _added()):
+        return _site_card(added[name].parent, name)
+    choices = ", ".join(sorted(shipped | added))
+    raise UserError(f"There is no model {name!r}. Choose one of: {choices}.")
+
+
+def environment_file(card: ModelCard) -> Path:
+    if card.folder and card.environment.endswith(".yaml"):
+        return card.folder / card.environment
+    return BUNDLED / "envs" / f"{card.environment}.yaml"
+
+
+def _content(path: Path) -> Any:
+    """With the keys that it takes from the card that it is based on."""
+    content = read_yaml(path)
+    if not isinstance(content, dict) or "based_on" not in content:
+        return content
+    # A shipped card only: a warrant covers those, and no site's folder but the model's own.
+    if (base := str(content.pop("based_on"))) not in (shipped := _shipped()):
+        choices = ", ".join(sorted(shipped))
+        raise UserError(f"{path}: based_on is {base!r}. Choose one of: {choices}.")
+    return _content(shipped[base]) | {"default_for": ()} | content
+
+
+@functools.cache
+def _shipped_card(path: Path) -> ModelCard:
+    return ModelCard.parse(_content(path), str(path))
+
+
+def _site_card(folder: Path, name: str | None = None) -> ModelCard:
+    path = folder / SITE_CARD
+    card = ModelCard.parse(_content(path), str(path)).model_copy(update={"folder": folder})
+    if card.name in _shipped():
+        raise UserError(f"{path}: seqwarrant has its own model {card.name}. Choose another name.")
+    if name and card.name != name:
+        raise UserError(f"{path}: name is {card.name}, but its folder is {name}. Make them agree.")
+    if not environment_file(card).is_file():
+        choices = ", ".join(sorted(file.stem for file in (BUNDLED / "envs").glob("*.yaml")))
+        raise UserError(
+            f"{path}: environment is {card.environment}. "
+            f"Name a .yaml file beside the card, or one of: {choices}."
+        )
+    return card

@@ -1,9 +1,10 @@
 """A model's card: registry/models/NAME.yaml."""
 
 from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveInt, create_model
+from pydantic import AfterValidator, Field, PositiveInt, create_model
 
 from seqwarrant.spec.documents import Frozen, Name
 from seqwarrant.spec.errors import UserError
@@ -43,10 +44,19 @@ class Parameter(Frozen):
     maximum: int | None = None
 
 
+def _inside(name: str) -> str:
+    if (path := PurePosixPath(name)).is_absolute() or ".." in path.parts or not path.parts:
+        raise ValueError("give a name inside the weights' folder")
+    return name
+
+
+FileName = Annotated[str, AfterValidator(_inside)]
+
+
 class Weights(Frozen):
     """The maker's files. With no source, they can only be given with `fetch --from`."""
 
-    files: dict[str, Sha256 | None] = Field(min_length=1)  # With none, the first fetch's counts.
+    files: dict[FileName, Sha256 | None] = Field(min_length=1)  # Null: the first fetch's counts.
     requirement: str | None = None  # A wheel on the package index.
     hub: str | None = None  # A repository on the Hugging Face hub.
     revision: str | None = None  # Its commit.
@@ -92,6 +102,7 @@ class ModelCard(Frozen):
     checked: str  # What was compared with what.
     limits: tuple[str, ...]
     unsupported: tuple[str, ...] = ("Diagnosis, prognosis or treatment",)
+    folder: Path | None = Field(default=None, exclude=True)  # Where a site's own card was found.
 
     def resolve(self, given: Mapping[str, Any], where: str) -> dict[str, Any]:
         """Every parameter's value: the given one, converted from text, or else the default."""
