@@ -9,6 +9,7 @@ warrant_days: 30
 
 data_classes: [public, research]
 network: false
+hosted_data_classes: []  # With the network, the classes whose variants may go to a hosted model.
 
 # The language models that `seqwarrant ask` may talk to, each as {model, api_base, local, data_classes}.
 endpoints: []

@@ -3,12 +3,15 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from seqwarrant.cli.output import Json, print_json
 from seqwarrant.cli.threads import limit_threads
+
+if TYPE_CHECKING:
+    from seqwarrant.spec.cards import ModelCard
 
 
 def score(
@@ -59,6 +62,8 @@ def score(
     flags = {"distance": distance, "mask": mask}
     given = _parsed(parameters) | {key: value for key, value in flags.items() if value is not None}
     resolved = card.resolve(given, "score")
+    if card.hosted:
+        _announce_leaving(card)
     counts = run(
         card=card,
         parameters=resolved,
@@ -76,6 +81,21 @@ def score(
     else:
         parts = "".join(f"\n{count:>12,}  {status}" for status, count in counts.items())
         print(f"{card.title}: {sum(counts.values()):,} distinct alleles{parts}", file=sys.stderr)
+
+
+def _announce_leaving(card: "ModelCard") -> None:
+    """By hand there is no project, but the site's policy binds everybody."""
+    from seqwarrant.registry.routing import hosting_denials
+    from seqwarrant.spec.errors import UserError
+    from seqwarrant.spec.policy import site_policy
+
+    if denied := [
+        f"{where} {message}. Choose a local model, or have {key} changed by those who set it."
+        for where, policy in site_policy().items()
+        for key, message in hosting_denials(policy, card)
+    ]:
+        raise UserError(*denied)
+    print(f"{card.title} is hosted: variants leave this site, for {card.address}.", file=sys.stderr)
 
 
 def _parsed(parameters: str) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def denials(
     if plan.data_class not in policy.data_classes:
         yield "data_classes", f"does not permit {plan.data_class} data"
     for card in cards:
-        yield from routing.denials(policy, card)
+        yield from routing.denials(policy, card, plan.data_class)
     for path in data:
         real = path.resolve()  # A link counts as what it points to.
         shown = path if real == path.absolute() else f"{path} (really {real})"

@@ -52,6 +52,8 @@ FLOATS = pl.List(pl.Float32)
 class Result(NamedTuple):
     metrics: pl.DataFrame  # METRICS, with HEADLINE among them for each allele and gene.
     predictions: pl.DataFrame  # The adapter's own `predictions` schema.
+    # SUBJECT and `status`, of targets that only the model itself could tell have no score.
+    declined: pl.DataFrame = pl.DataFrame(schema={**SUBJECT, "status": pl.String()})
 
 
 class ModelAdapter(ABC):
@@ -63,10 +65,14 @@ class ModelAdapter(ABC):
     predictions = SUBJECT
     info_key = ""  # Of the VCF field. Default: the model's name.
     info_format = "SYMBOL|SCORE"  # What follows ALLELE| in each of that field's entries.
+    info_starts_with_allele = True  # Otherwise ALLELE comes last, where a record has several.
 
     def __init__(self, card: ModelCard, parameters: Mapping[str, Any], genes: pl.DataFrame) -> None:
         self.card, self.parameters, self.genes = card, parameters, genes
         self.info_key = self.info_key or card.name.replace("-", "_")
+
+    def require_reference(self, reference: Reference) -> None:  # noqa: B027
+        """Raise UserError where the model cannot score on this genome. Most take any."""
 
     def plan(self, alleles: pl.DataFrame) -> pl.DataFrame:
         """The `targets`, and a status for each allele of a class that the card does not offer."""

@@ -60,12 +60,29 @@ def tissues(cards: Sequence[ModelCard] | None = None) -> list[str]:
     return _offered(model_cards() if cards is None else cards, "tissues")
 
 
-def denials(policy: Policy, card: ModelCard) -> Iterator[tuple[str, str]]:
+def hosting_denials(
+    policy: Policy, card: ModelCard, data_class: str | None = None
+) -> Iterator[tuple[str, str]]:
+    """Where the data's class is not known, it is enough that some class may leave."""
+    if not card.hosted:
+        return
+    classes = policy.hosted_data_classes
+    if not (data_class in classes if data_class else classes):
+        data = f"{data_class} data" if data_class else "variants"
+        yield "hosted_data_classes", f"does not let {data} leave the site for {card.name}"
+    if not policy.network:
+        yield "network", f"forbids the network, which the hosted model {card.name} needs"
+
+
+def denials(
+    policy: Policy, card: ModelCard, data_class: str | None = None
+) -> Iterator[tuple[str, str]]:
     """The policy's key and a message, for each way in which it denies the model."""
     if policy.models is not None and card.name not in policy.models:
         yield "models", f"does not permit the model {card.name}"
     if policy.licences is not None and card.licence.id not in policy.licences:
         yield "licences", f"does not permit {card.licence.id}, the licence of {card.name}"
+    yield from hosting_denials(policy, card, data_class)
 
 
 def route(
@@ -74,6 +91,7 @@ def route(
     able = _able(need, model_cards() if cards is None else cards)
     if isinstance(able, NoMatch):
         return able
+    able = [card for card in able if card.name == need.model] or able  # Cards can share a title.
     denied = {
         card.name: f"{where} {message}."
         for card in able
@@ -88,17 +106,23 @@ def route(
 
     # A model that tells no tissue apart serves only where none tells this one apart.
     specific = [card for card in eligible if _tissues_meant(need, card)]
-    eligible = specific or eligible
+    fitting = specific or eligible
+    if not need.model:  # Variants leave the site only for a model that was asked for by name.
+        fitting = [card for card in fitting if not card.hosted]
+    if not fitting:
+        return _which_model(eligible)
+    eligible = fitting
     defaults = [card for card in eligible if _holds(card.default_for, need.task)]
     if len(eligible) > 1 and len(defaults) != 1:
-        listed = "; ".join(f"{card.name} ({card.description})" for card in eligible)
-        return Question(text=f"Which model? {listed}.", choices=[card.name for card in eligible])
+        return _which_model(eligible)
     card = (defaults or eligible)[0]
 
     meant = _tissues_meant(need, card)
     if len(meant) > 1 or (card.tissue_required and not meant):
         return Question(text=f"Which tissue, for {card.name}?", choices=meant or list(card.tissues))
     why = [_why(need, card, eligible), *denied.values()]
+    if card.hosted:
+        why.append(f"Variants will leave this site, for {card.address}.")
     if meant:
         why.append(f"It tells {meant[0]} apart from other tissues.")
     elif need.tissue:
@@ -130,6 +154,14 @@ def _able(need: Need, cards: Sequence[ModelCard]) -> Sequence[ModelCard] | NoMat
         left = [card for card in cards if not card.tissues or _tissues_meant(need, card)]
         return left or lacking("tissue", need.tissue, "tissues")
     return cards
+
+
+def _which_model(cards: Sequence[ModelCard]) -> Question:
+    listed = "; ".join(
+        f"{card.name} ({'hosted, so variants leave the site: ' * card.hosted}{card.description})"
+        for card in cards
+    )
+    return Question(text=f"Which model? {listed}.", choices=[card.name for card in cards])
 
 
 def _which_task(cards: Sequence[ModelCard]) -> Question:

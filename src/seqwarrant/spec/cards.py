@@ -1,10 +1,11 @@
 """A model's card: registry/models/NAME.yaml."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveInt, create_model
+from pydantic import AfterValidator, Field, PositiveInt, create_model, model_validator
 
 from seqwarrant.spec.documents import Frozen, Name
 from seqwarrant.spec.errors import UserError
@@ -24,6 +25,8 @@ VALIDATIONS: dict[Validation, str] = {
 }
 Sha256 = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
+SENDS_TO = "sends_to"  # A hosted model's address, as a parameter, so that it is in the signed plan.
+_ADDRESS = re.compile(r"(https://[A-Za-z0-9.-]+|http://(127\.0\.0\.1|\[::1\])):[0-9]{1,5}")
 _TYPES = {"integer": int, "boolean": bool, "text": str}
 
 
@@ -92,6 +95,7 @@ class ModelCard(Frozen):
     environment: Name
     imports: tuple[str, ...] = ()  # Modules that must be there, where jobs get no environment.
     hosted: bool = False  # Variants leave the site.
+    address: str | None = None  # Where they go.
     variables: tuple[str, ...] = ()  # Of the environment, which must be set: a service's key.
     parameters: dict[str, Parameter] = Field(default_factory=dict)
     weights: Weights | None = None
@@ -103,6 +107,17 @@ class ModelCard(Frozen):
     limits: tuple[str, ...]
     unsupported: tuple[str, ...] = ("Diagnosis, prognosis or treatment",)
     folder: Path | None = Field(default=None, exclude=True)  # Where a site's own card was found.
+
+    @model_validator(mode="after")
+    def _hosted_has_an_address(self) -> Self:
+        if self.hosted != bool(self.address):
+            raise ValueError("a card has an address if it is hosted, and only then")
+        if self.address and not _ADDRESS.fullmatch(self.address):
+            raise ValueError(
+                "write the address as https://HOST:PORT. Plain text goes only to this machine, "
+                "as http://127.0.0.1:PORT"
+            )
+        return self
 
     def resolve(self, given: Mapping[str, Any], where: str) -> dict[str, Any]:
         """Every parameter's value: the given one, converted from text, or else the default."""
@@ -116,6 +131,8 @@ class ModelCard(Frozen):
         if self.tissues:
             tissue: Any = Literal[*self.tissues]
             fields["tissue"] = (tissue, ...) if self.tissue_required else (tissue | None, None)
+        if self.address:
+            fields[SENDS_TO] = (Literal[self.address], self.address)
         if unknown := [name for name in given if name not in fields]:
             choices = ", ".join(fields) or "none"
             raise UserError(

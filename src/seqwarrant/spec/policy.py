@@ -109,6 +109,7 @@ class Policy(Frozen):
     models: tuple[str, ...] | None = None
     licences: tuple[str, ...] | None = None
     network: bool = False
+    hosted_data_classes: tuple[DataClass, ...] = ()  # Whose variants may go to a hosted model.
     endpoints: tuple[Endpoint, ...] = ()
     sequence_design: bool = False
     budget: Budget = Field(default_factory=Budget)
@@ -119,7 +120,7 @@ class Policy(Frozen):
         digest = of_value(self.model_dump(mode="json", exclude_defaults=True))
         return Authority(policy=digest, approvers=self.approvers, allow_yes=self.allow_yes)
 
-    @field_validator("data_classes", "input_folders", "models", "licences")
+    @field_validator("data_classes", "hosted_data_classes", "input_folders", "models", "licences")
     @classmethod
     def _as_a_set(cls, values: tuple[str, ...] | None) -> tuple[str, ...] | None:
         return values and tuple(sorted(set(values)))

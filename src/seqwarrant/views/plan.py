@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from seqwarrant.governance.estimate import Estimate
+from seqwarrant.spec.cards import SENDS_TO
 from seqwarrant.spec.warrant import Covers, Warrant
 
 _NAMED = 12
@@ -64,7 +65,7 @@ def settings(entry: dict[str, Any]) -> list[str]:
     return [
         f"{key} {some(value) if isinstance(value, list) else str(value).lower()}"
         for key, value in [*sorted(entry.items()), *only.items()]
-        if key not in ("name", "model", "only") and value is not None
+        if key not in ("name", "model", "only", SENDS_TO) and value is not None
     ]
 
 
@@ -93,6 +94,11 @@ def describe(covers: Covers) -> list[tuple[str, str]]:
         for s in plan["annotate"]
     ]
     lines += [("Score", _model(entry)) for entry in plan["score"]]
+    lines += [
+        ("Hosted", f"Variants will leave this site: {entry['name']} sends them to {address}")
+        for entry in plan["score"]
+        if (address := entry.get(SENDS_TO))
+    ]
     return [*lines, ("Rank by", ", ".join([*plan["rank"]["by"], "position"]))]
 
 

@@ -35,6 +35,7 @@ def describe(policy: Policy) -> list[tuple[str, str]]:
         ("Models", _listed(policy.models)),
         ("Licences", _listed(policy.licences)),
         ("Network", _allowed(policy.network)),
+        ("Data that hosted models may get", _listed(policy.hosted_data_classes)),
         ("Language models", _listed(planners)),
         ("Sequence design", _allowed(policy.sequence_design)),
         (

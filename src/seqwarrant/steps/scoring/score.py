@@ -55,6 +55,7 @@ def score(
     genome = Reference(reference)
     alleles = _distinct(read_alleles(variants, genome), genome)
     adapter = adapter_for(card, parameters, read_genes(genes, genome))
+    adapter.require_reference(genome)
     adapter.load(weights, device)
 
     counts: Counter[str] = Counter()
@@ -124,7 +125,8 @@ def _run(
         progress.advance(count)
         results = [future.result() for future in futures]
         require_sound(adapter, wanted, results)
-        return unscored, results
+        declined = [result.declined for result in results]
+        return pl.concat([unscored, *declined], how="diagonal"), results
 
     pool = ThreadPoolExecutor(threads)
     started: deque[tuple[int, pl.DataFrame, pl.DataFrame, list[Future[Result]]]] = deque()

@@ -18,7 +18,7 @@ def require_sound(adapter: ModelAdapter, targets: pl.DataFrame, results: list[Re
 
 
 def _faults(adapter: ModelAdapter, targets: pl.DataFrame, results: list[Result]) -> Iterator[str]:
-    for metrics, raw in results:
+    for metrics, raw, _ in results:
         if metrics.schema != METRICS or (len(raw) and raw.schema != adapter.predictions):
             yield "other columns than it declares"
     metrics = pl.concat([pl.DataFrame(schema=METRICS), *(result.metrics for result in results)])
@@ -27,7 +27,8 @@ def _faults(adapter: ModelAdapter, targets: pl.DataFrame, results: list[Result])
     scores, key = metrics.filter(metric=HEADLINE), [*ALLELE, "gene_id"]
     if (limits := adapter.card.range) and not scores["value"].is_between(*limits).all():
         yield f"a score outside its range, {limits[0]:g} to {limits[1]:g}"
-    if not scores.select(key).sort(key).equals(targets.select(key).sort(key)):
+    answered = pl.concat([scores.select(key), *(result.declined.select(key) for result in results)])
+    if not answered.sort(key).equals(targets.select(key).sort(key)):
         yield f"{len(scores):,} scores that are not those of the {len(targets):,} alleles asked for"
     if saved := [result.predictions for result in results if len(result.predictions)]:
         yield from _raw_faults(pl.concat(saved))
