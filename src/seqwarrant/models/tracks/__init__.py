@@ -1,0 +1,1 @@
+"""Models that predict coverage along the genome: ChromBPNet, Enformer and Borzoi."""
