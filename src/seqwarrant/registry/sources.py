@@ -43,7 +43,8 @@ def _from_address(url: str, weights: Weights, folder: Path) -> Obtained:
     from seqwarrant.registry.downloads import download
 
     for name, sha256 in weights.files.items():
-        download(url.replace("{file}", quote(name)), folder / name, sha256)
+        address = weights.elsewhere.get(name) or url.replace("{file}", quote(name))
+        download(address, folder / name, sha256)
     return copied(weights, folder)
 
 
@@ -57,8 +58,14 @@ def _from_hub(repository: str, weights: Weights, folder: Path, revision: str | N
         )
     from huggingface_hub import hf_hub_download
 
+    from seqwarrant.registry.downloads import download
+
     files = {}
-    for name in weights.files:
+    for name, sha256 in weights.files.items():
+        if name in weights.elsewhere:
+            files[name] = folder / name
+            download(weights.elsewhere[name], files[name], sha256)
+            continue
         try:
             files[name] = Path(
                 hf_hub_download(repository, name, revision=revision, cache_dir=folder)

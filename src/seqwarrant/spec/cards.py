@@ -64,6 +64,7 @@ class Weights(Frozen):
     hub: str | None = None  # A repository on the Hugging Face hub.
     revision: str | None = None  # Its commit.
     url: str | None = None  # With {file} for each file's name.
+    elsewhere: dict[FileName, str] = Field(default_factory=dict)  # Files with their own address.
     converter: str | None = None  # `module:name`, from the files' folder to the weights' folder.
 
 
