@@ -11,6 +11,7 @@ for score, entry in plan.scores.items():
         input:
             alleles=ALLELES,
             genes=GENES,
+            site_model=plan.site_model(score),
             scored=lambda w, score=score: plan.segment_files(SCORES, score, current=False),
             consequences=(
                 rules.consequences.output if entry.only.genes or entry.only.consequences else []
@@ -31,6 +32,7 @@ for score, entry in plan.scores.items():
         params:
             model=entry.model,
             parameters=plan.parameters(score),
+            setup=plan.segments[score].setup,  # A changed card or adapter may want other alleles.
             only=entry.only.model_dump_json(),
             frequencies=plan.frequencies(score),
         shell:
@@ -47,26 +49,32 @@ rule score:
         reference=rules.reference.output,
         genes=GENES,
         weights=lambda w: plan.weights(w.score),
+        site_model=lambda w: plan.site_model(w.score),
     output:
         scores=SCORES,
         predictions=PREDICTIONS,
     log:
         "logs/score/{score}/{segment}.log",
     conda:
-        lambda w: f"../envs/{plan.cards[w.score].environment}{gpu_suffix(workflow, 'score')}.yaml"
+        lambda w: devices.environment(workflow, "score", plan.cards[w.score])
     threads: lambda w: plan.threads(plan.cards[w.score].resources.threads)
     resources:
         mem_mb=lambda w, attempt: plan.memory(plan.cards[w.score].resources.mem_mb)(w, attempt),
         runtime=plan.minutes(180),
-        device="cpu",
+        gpu=lambda w: devices.own_gpus(plan.cards[w.score]),
+        device=lambda w: devices.own_device(plan.cards[w.score]),
     params:
         model=lambda w: plan.scores[w.score].model,
         parameters=lambda w: plan.parameters(w.score),
+        weights=lambda w: plan.weights(w.score) or "/dev/null",
     shell:
         "seqwarrant score --model {params.model} -I {input.alleles} -O {output.scores}"
         " -R {input.reference[0]} -A {input.genes} --parameters {params.parameters:q}"
-        " --weights {input.weights} --predictions {output.predictions} --threads {threads}"
+        " --weights {params.weights} --predictions {output.predictions} --threads {threads}"
         " --device {resources.device:q} 2>&1 | tee {log}"
+
+
+devices.spare_gpus(workflow, "score", lambda w: plan.cards[w.score])
 
 
 rule gather_scores:

@@ -13,7 +13,7 @@ default-resources:
   # slurm_account: ACCOUNT
   # slurm_partition: PARTITION
 set-resources:
-  score:
+  score:  # A model that has no use for a GPU asks for none, and keeps the default partition.
     gpu: 1
     device: cuda
     # slurm_partition: GPU_PARTITION

@@ -145,7 +145,7 @@ def propose_plan(context: Context, wish: Wish) -> Proposed:
 @action("project")
 def check_plan(context: Context, _: Nothing) -> Checked:
     """Check the plan, the policy and the inputs, and say whether this very plan is approved."""
-    proposal = examine(context.project)
+    proposal = examine(context.project, to_run=True)
     notes = [*proposal.findings.notes, f"It needs {cost(proposal.estimate)}."]
     try:
         warrants.current(context.project, proposal)

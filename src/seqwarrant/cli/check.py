@@ -11,7 +11,7 @@ def check(as_json: Json = False) -> None:
     from seqwarrant.views.plan import cost, describe
 
     project = Project()
-    proposal = examine(project)
+    proposal = examine(project, to_run=True)
     jobs = jobs_to_run(project.root)
     try:
         warrants.current(project, proposal)

@@ -54,8 +54,9 @@ def score(
 ) -> None:
     """Score variants with a model. What is made by hand has no warrant."""
     limit_threads(1)  # The threads go to the model. Tables are little work.
-    from seqwarrant.registry.cards import model_card
+    from seqwarrant.registry.cards import environment_file, model_card
     from seqwarrant.registry.weights import installed
+    from seqwarrant.spec.errors import UserError
     from seqwarrant.steps.scoring.score import score as run
 
     card = model_card(model)
@@ -64,18 +65,24 @@ def score(
     resolved = card.resolve(given, "score")
     if card.hosted:
         _announce_leaving(card)
-    counts = run(
-        card=card,
-        parameters=resolved,
-        weights=weights or installed(card) or Path(os.devnull),
-        variants=variants,
-        reference=reference,
-        genes=genes,
-        out=out,
-        predictions=predictions,
-        threads=threads,
-        device=device,
-    )
+    try:
+        counts = run(
+            card=card,
+            parameters=resolved,
+            weights=weights or installed(card) or Path(os.devnull),
+            variants=variants,
+            reference=reference,
+            genes=genes,
+            out=out,
+            predictions=predictions,
+            threads=threads,
+            device=device,
+        )
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"The model {model} needs {error.name}, which this Python lacks. "
+            f"Install what {environment_file(card)} lists, or run inside that environment."
+        ) from None
     if json:
         print_json({"ok": True, "model": model, "parameters": resolved, "alleles": counts})
     else:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from seqwarrant.spec.cards import ModelCard
 from seqwarrant.storage import digests
 from seqwarrant.storage.locations import BUNDLED, PACKAGE
 
@@ -57,10 +58,20 @@ def _imports(source: Path) -> set[Path]:
 @cache
 def module_digest(module: str) -> str:
     """Of a module and all of ours that it imports, so an upgrade reruns only what it touched."""
-    reached: set[Path] = set()
-    pending = set(filter(None, [_source(module)]))
-    if not pending:
+    if not (source := _source(module)):
         raise ModuleNotFoundError(module)
+    return _reach_digest({source})
+
+
+def adapter_digest(card: ModelCard) -> str:
+    """Of our code that it stands on. A site's own file is bound with its folder."""
+    if card.folder and card.adapter.endswith(".py"):
+        return _reach_digest(_imports(card.folder / card.adapter))
+    return module_digest(card.adapter)
+
+
+def _reach_digest(pending: set[Path]) -> str:
+    reached: set[Path] = set()
     while pending:
         reached |= pending
         pending = set().union(*map(_imports, pending)) - reached

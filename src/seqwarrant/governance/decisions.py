@@ -36,6 +36,8 @@ def denials(
         yield "data_classes", f"does not permit {plan.data_class} data"
     for card in cards:
         yield from routing.denials(policy, card, plan.data_class)
+        if card.resources.gpu == "required" and not policy.budget.gpu:
+            yield "budget", f"sets budget.gpu to 0, and the model {card.name} needs a GPU"
     for path in data:
         real = path.resolve()  # A link counts as what it points to.
         shown = path if real == path.absolute() else f"{path} (really {real})"

@@ -21,6 +21,11 @@ def weights_name(model: str) -> str:
     return f"model.{model}.weights"
 
 
+def site_model_name(model: str) -> str:
+    """Of the folder that holds a site's own card and adapter."""
+    return f"model.{model}.site"
+
+
 def data_files(plan: Plan, samples: Iterable[Sample]) -> dict[str, str]:
     """The paths that a plan and its sheet give, as they were typed."""
     files = {FASTA: plan.reference.fasta, GENES: plan.reference.genes}

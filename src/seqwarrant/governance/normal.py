@@ -12,12 +12,14 @@ from seqwarrant.governance.names import (
     PAR,
     REGIONS,
     sample_name,
+    site_model_name,
     source_name,
     weights_name,
 )
 from seqwarrant.governance.project import PLAN, WORK
 from seqwarrant.registry import weights
 from seqwarrant.registry.cards import model_card
+from seqwarrant.registry.code import named_by
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
@@ -112,6 +114,10 @@ class Normal:
 
     def _score(self, index: int, entry: Score) -> None:
         self.cards.append(card := model_card(entry.model))
+        with collecting(self.problems):
+            if card.folder:
+                self.files[site_model_name(card.name)] = card.folder
+                named_by(card, card.adapter, "Adapter")
         with collecting(self.problems):
             if folder := weights.installed(card):
                 self.files[weights_name(card.name)] = folder

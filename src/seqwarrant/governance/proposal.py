@@ -5,7 +5,7 @@ from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqwarrant.governance import decisions
+from seqwarrant.governance import decisions, readiness
 from seqwarrant.governance.code import workflow_digests
 from seqwarrant.governance.estimate import Estimate, estimate
 from seqwarrant.governance.inputs import bind
@@ -32,16 +32,19 @@ class Proposal:
     estimate: Estimate
 
 
-def examine(project: Project, draft: Plan | None = None) -> Proposal:
-    """The project with its saved plan, or with `draft` in that plan's place."""
+def examine(project: Project, draft: Plan | None = None, *, to_run: bool = False) -> Proposal:
+    """The project with its saved plan, or with `draft` in that plan's place.
+
+    With `to_run`, what the models need of this machine or cluster counts too.
+    """
     with chdir(project.root):
         try:
-            return _examine(project.digests, draft)
+            return _examine(project.digests, draft, to_run)
         finally:
             project.digests.save()
 
 
-def _examine(digest: digests.Digests, plan: Plan | None) -> Proposal:
+def _examine(digest: digests.Digests, plan: Plan | None, to_run: bool) -> Proposal:
     problems: list[str] = []
     policies = _policies(problems)
     with collecting(problems):
@@ -50,6 +53,8 @@ def _examine(digest: digests.Digests, plan: Plan | None) -> Proposal:
         raise Refusal(_FAULTY, *problems)
     normal = Normal(problems)
     normal.fill(plan)
+    cards = normal.cards if to_run else []
+    problems += [problem for card in cards for problem in readiness.problems(card)]
     denied = [
         (key, f"{where} {message}. Change the plan, or have {key} changed by those who set it.")
         for where, policy in policies.items()
@@ -70,6 +75,8 @@ def _examine(digest: digests.Digests, plan: Plan | None) -> Proposal:
         workflow=workflow_digests(Path(), digest),
     )
     findings = _findings(plan, normal, covers)
+    notes = [note for card in cards for note in readiness.lacking_libraries(card)]
+    findings = findings.model_copy(update={"notes": [*findings.notes, *dict.fromkeys(notes)]})
     cost = estimate(covers, findings)
     denied = [
         (

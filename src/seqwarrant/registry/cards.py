@@ -1,16 +1,13 @@
 """Model cards: those that ship with seqwarrant, and those that a site adds."""
 
 import functools
-import os
 from pathlib import Path
 from typing import Any
 
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.documents import read_yaml
+from seqwarrant.spec.documents import MAX_YAML_BYTES, decode, parse_yaml, read_bytes
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.storage.locations import BUNDLED, home
-
-SITE_CARD = "card.yaml"
 
 
 def _shipped() -> dict[str, Path]:
@@ -18,7 +15,7 @@ def _shipped() -> dict[str, Path]:
 
 
 def _added() -> dict[str, Path]:
-    return {path.parent.name: path for path in sorted(home().glob(f"models/*/{SITE_CARD}"))}
+    return {path.parent.name: path for path in sorted(home().glob("models/*/card.yaml"))}
 
 
 def model_cards(problems: list[str] | None = None) -> tuple[ModelCard, ...]:
@@ -26,18 +23,15 @@ def model_cards(problems: list[str] | None = None) -> tuple[ModelCard, ...]:
     cards = [_shipped_card(path) for path in _shipped().values()]
     for path in _added().values():
         with collecting([] if problems is None else problems):
-            cards.append(_site_card(path.parent, path.parent.name))
+            cards.append(_site_card(path))
     return tuple(sorted(cards, key=lambda card: card.name))
 
 
 def model_card(name: str) -> ModelCard:
-    """By its name, or by the path of its folder, which is how a job is given a site's model."""
-    if os.sep in name:
-        return _site_card(Path(name))
     if name in (shipped := _shipped()):
         return _shipped_card(shipped[name])
     if name in (added := _added()):
-        return _site_card(added[name].parent, name)
+        return _site_card(added[name])
     choices = ", ".join(sorted(shipped | added))
     raise UserError(f"There is no model {name!r}. Choose one of: {choices}.")
 
@@ -48,16 +42,34 @@ def environment_file(card: ModelCard) -> Path:
     return BUNDLED / "envs" / f"{card.environment}.yaml"
 
 
+def card_files(card: ModelCard) -> list[Path]:
+    """Its own file, and those that it is based on."""
+    files = [card.folder / "card.yaml" if card.folder else _shipped()[card.name]]
+    while base := _yaml(files[-1]).get("based_on"):
+        files.append(_shipped()[base])
+    return files
+
+
+def _yaml(path: Path) -> Any:
+    return _parsed(read_bytes(path, MAX_YAML_BYTES), str(path))
+
+
+@functools.cache
+def _parsed(content: bytes, where: str) -> Any:
+    return parse_yaml(decode(content), where)
+
+
 def _content(path: Path) -> Any:
     """With the keys that it takes from the card that it is based on."""
-    content = read_yaml(path)
+    content = _yaml(path)
     if not isinstance(content, dict) or "based_on" not in content:
         return content
     # A shipped card only: a warrant covers those, and no site's folder but the model's own.
-    if (base := str(content.pop("based_on"))) not in (shipped := _shipped()):
+    if (base := str(content["based_on"])) not in (shipped := _shipped()):
         choices = ", ".join(sorted(shipped))
         raise UserError(f"{path}: based_on is {base!r}. Choose one of: {choices}.")
-    return _content(shipped[base]) | {"default_for": ()} | content
+    own = {key: value for key, value in content.items() if key != "based_on"}
+    return _content(shipped[base]) | {"default_for": ()} | own
 
 
 @functools.cache
@@ -65,12 +77,12 @@ def _shipped_card(path: Path) -> ModelCard:
     return ModelCard.parse(_content(path), str(path))
 
 
-def _site_card(folder: Path, name: str | None = None) -> ModelCard:
-    path = folder / SITE_CARD
+def _site_card(path: Path) -> ModelCard:
+    folder, name = path.parent, path.parent.name
     card = ModelCard.parse(_content(path), str(path)).model_copy(update={"folder": folder})
     if card.name in _shipped():
         raise UserError(f"{path}: seqwarrant has its own model {card.name}. Choose another name.")
-    if name and card.name != name:
+    if card.name != name:
         raise UserError(f"{path}: name is {card.name}, but its folder is {name}. Make them agree.")
     if not environment_file(card).is_file():
         choices = ", ".join(sorted(file.stem for file in (BUNDLED / "envs").glob("*.yaml")))

@@ -128,7 +128,12 @@ def route(
     elif need.tissue:
         none = "" if need.model else f"No permitted model for this tells {need.tissue} apart. "
         why.append(f"{none}Its scores are the same in every tissue, not specific to {need.tissue}.")
-    return Chosen(card=card, parameters={"tissue": meant[0]} if meant else {}, why=" ".join(why))
+    parameters: dict[str, Any] = {"tissue": meant[0]} if meant else {}
+    wanted = ["embeddings" if _holds(["embedding"], need.task) else "", need.output or ""]
+    for saved in ("embeddings", "tracks"):  # Large, so a model saves them only when asked.
+        if saved in card.parameters and _holds(wanted, saved):
+            parameters[saved] = True
+    return Chosen(card=card, parameters=parameters, why=" ".join(why))
 
 
 def _able(need: Need, cards: Sequence[ModelCard]) -> Sequence[ModelCard] | NoMatch:

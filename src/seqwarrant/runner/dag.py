@@ -1,6 +1,6 @@
 """Snakemake's jobs, read into ours.
 
-This module, `hooks`, `report` and `scheduler` are the only ones that use names which Snakemake does
+This module, `devices`, `hooks`, `report` and `scheduler` alone use names which Snakemake does
 not document. pyproject.toml bounds its version, and each case has a test.
 """
 
@@ -24,10 +24,13 @@ def uses_conda(workflow: Any) -> bool:
     return bool(settings) and DeploymentMethod.CONDA in settings.deployment_method
 
 
-def gpu_suffix(workflow: Any, rule: str) -> str:
-    """For the name of a rule's environment, which is chosen before its resources are."""
-    asked = workflow.resource_settings._parsed_overwrite_resources.get(rule, {})
-    return "-gpu" if "device" in asked else ""
+def overwritten_resources(workflow: Any, rule: str) -> Any:
+    """What a profile or --set-resources gives a rule."""
+    return workflow.resource_settings._parsed_overwrite_resources.get(rule, {})
+
+
+def default_resource(workflow: Any, name: str) -> Any:
+    return workflow.resource_settings._parsed_default_resources.get(name)
 
 
 def _is_ours(rule: Any) -> bool:

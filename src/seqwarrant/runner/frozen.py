@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from seqwarrant.governance import inputs
-from seqwarrant.governance.code import module_digest
+from seqwarrant.governance.code import adapter_digest, module_digest
 from seqwarrant.governance.estimate import Estimate
-from seqwarrant.governance.names import FASTA, GENES, weights_name
+from seqwarrant.governance.names import FASTA, GENES, site_model_name, weights_name
 from seqwarrant.governance.signed import path_of
 from seqwarrant.registry.cards import model_card
 from seqwarrant.runner.segments import Segments
@@ -21,6 +21,9 @@ from seqwarrant.spec.policy import Budget
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.spec.warrant import Covers, Warrant
 from seqwarrant.storage.digests import of_value
+
+# Of a card, beside its adapter and its weights.
+_DECIDING = {"context", "settings", "strongest", "tissues", "variant_classes"}
 
 
 def any_of(names: Iterable[object]) -> str:
@@ -76,6 +79,10 @@ class FrozenPlan(Frozen):
     def weights(self, score: str) -> str | list[str]:
         return self.input(weights_name(self.scores[score].model))
 
+    def site_model(self, score: str) -> str | list[str]:
+        """An input of each job that runs a site's adapter, so that the gate sees an edit."""
+        return self.input(site_model_name(self.scores[score].model))
+
     @property
     def large_inputs(self) -> list[str]:
         return [
@@ -102,9 +109,12 @@ class FrozenPlan(Frozen):
     def setup(self, score: str) -> str:
         """Stands for all that decides an allele's score."""
         entry, modules = self.scores[score], ("seqwarrant.cli.score", "seqwarrant.steps.prepare")
-        code = [module_digest(module) for module in (*modules, self.cards[score].adapter)]
-        files = [self.covers.inputs[n].sha256 for n in (weights_name(entry.model), FASTA, GENES)]
-        return of_value([entry.model, entry.parameters, code, files])[:12]
+        card, bound = self.cards[score], self.covers.inputs
+        code = [*map(module_digest, modules), adapter_digest(card)]
+        names = (weights_name(card.name), site_model_name(card.name), FASTA, GENES)
+        files = [bound[name].sha256 for name in names if name in bound]
+        deciding = card.model_dump(mode="json", include=_DECIDING)
+        return of_value([entry.model, entry.parameters, deciding, code, files])[:12]
 
     def segment_files(self, pattern: str, score: str, current: bool = True) -> list[str]:
         names = self.segments[score].earlier + self.segments[score].current * current

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from seqwarrant import __version__
-from seqwarrant.governance import decisions, inputs, warrants
+from seqwarrant.governance import decisions, inputs, readiness, warrants
 from seqwarrant.governance.code import workflow_digests, workflow_files
 from seqwarrant.governance.history import History
 from seqwarrant.governance.project import WORK, Project
@@ -138,6 +138,18 @@ class Gate:
             if asked > (most := getattr(self.plan.budget, name)):
                 reason = f"{job} asks for {name}={asked}, and the budget is {most}"
                 raise Refusal(reason, f"{reason}. Ask for less, or have budget.{name} raised.")
+
+    def require_ready(self, jobs: Sequence[Job], executor: str) -> None:
+        """Only a model that has work to do needs its libraries, variables and GPU."""
+        cards = {card.name: card for card in self.plan.cards.values()}
+        scoring = (job for job in jobs if job.template.split()[1] == "score")
+        problems = [
+            problem
+            for model, conda in {job.params["model"]: job.conda for job in scoring}.items()
+            for problem in readiness.problems(cards[model], conda, executor)
+        ]
+        if problems:
+            raise Refusal("a model cannot run here", *problems)
 
     def start(
         self, planned: Sequence[Job], outdated: Sequence[Job], jobs: int, executor: str

@@ -4,6 +4,7 @@ It wraps the workflow object's own methods, because every documented place can b
 by --no-hooks or `module`, and a scheduler or executor plugin by choosing another.
 """
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -177,6 +178,7 @@ class _Hooks:
             workflow.persistence.lock = nullcontext
             for job in self._steps():
                 gate.require_within_budget(self._planned[job], dag.resources(job))
+            gate.require_ready([self._planned[job] for job in self._steps()], self._executor)
 
     def _plan_jobs(self, gate: Gate) -> None:
         self._planned = dag.Planned(self._workflow, gate.plan.targets, gate.given)
@@ -189,7 +191,8 @@ class _Hooks:
         assert isinstance(self.gate, Gate)
         scheduler = GatedScheduler(self._planned, recorder := Recorder(self.gate), *args)
         self.gate.start(self._planned.jobs, self._outdated, len(self._steps()), self._executor)
-        self._workflow.register_envvars(FROZEN_PLAN)
+        # A job on a node must find the site's own models where this process did.
+        self._workflow.register_envvars(FROZEN_PLAN, *os.environ.keys() & {"SEQWARRANT_HOME"})
         self._recorder = recorder
         return scheduler
 

@@ -49,7 +49,9 @@ class Job:
                 "params": self.params,
                 "inputs": [[path, input_digests[path]] for path in self.inputs],
                 "outputs": self.outputs,
-                "environment": _versions(plain, self.conda),
+                "environment": _versions(
+                    plain if plain.is_file() else self.environment_file, self.conda
+                ),
                 "code": module_digest(f"seqwarrant.{module}"),
             }
         )

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from seqwarrant.governance.code import workflow_files
 from seqwarrant.governance.contents import locate
 from seqwarrant.governance.inputs import link
-from seqwarrant.governance.names import DEEPVARIANT, weights_name
+from seqwarrant.governance.names import DEEPVARIANT
 from seqwarrant.governance.project import AUDIT, RESULTS, Project
 from seqwarrant.governance.verify import Verdict, verify
 from seqwarrant.spec.errors import UserError
@@ -119,7 +119,7 @@ def _sources(record: Record, results: bool, inputs: bool) -> dict[str, Path]:
             sources[name] = path
     if inputs and warrant:
         for name, path in locate(project, warrant).items():
-            # Weights and programs are their makers' to hand out.
-            if name != DEEPVARIANT and not fnmatch(name, weights_name("*")):
+            # Models and programs are their makers' to hand out.
+            if name != DEEPVARIANT and not name.startswith("model."):
                 sources[str(link(name, warrant.covers.inputs[name]))] = path
     return sources

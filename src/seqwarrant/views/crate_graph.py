@@ -10,11 +10,11 @@ from seqwarrant.governance.history import History
 from seqwarrant.governance.ledger import Entry, now
 from seqwarrant.governance.names import weights_name
 from seqwarrant.governance.signed import opened, stored
-from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.policy import Person
 from seqwarrant.spec.warrant import Release, Warrant
 from seqwarrant.storage import digests
 from seqwarrant.views.crate_record import METADATA, PAGE, Known, Record
+from seqwarrant.views.software import covered_card
 
 Ref = dict[str, str]
 _RO_CRATE = "https://w3id.org/ro/crate/1.1"
@@ -138,16 +138,12 @@ class _Graph:
 
     def _model(self, record: Record, warrant: Warrant, score: dict[str, Any]) -> Ref:
         """Only a card that the warrant covers speaks for the model."""
-        name, facts = score["model"], {}
-        path = f"registry/models/{name}.yaml"
-        copy = self._crate / path
-        if copy.is_file() and digests.of_file(copy) == warrant.covers.workflow.get(path):
-            card = ModelCard.read(copy)
-            facts = {
-                "version": card.version,
-                "license": card.licence.url,
-                "subjectOf": self.refs[path],
-            }
+        name = score["model"]
+        facts: dict[str, Any] = {}
+        if card := covered_card(name, warrant.covers):
+            facts = {"version": card.version, "license": card.licence.url}
+            if copy := self.refs.get(f"registry/models/{name}.yaml"):
+                facts["subjectOf"] = copy
         weights = [path for path in record.inputs if path.endswith(f"/{weights_name(name)}")]
         return self.add(
             _local(f"{record.prefix}model/{score['name']}"),

@@ -6,9 +6,11 @@ from importlib import import_module
 
 import yaml
 
-from seqwarrant.governance.names import DEEPVARIANT, weights_name
-from seqwarrant.registry.cards import model_card
+from seqwarrant.governance.names import DEEPVARIANT, site_model_name, weights_name
+from seqwarrant.registry.cards import card_files, model_card
+from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Covers
 from seqwarrant.storage import digests
 from seqwarrant.storage.locations import BUNDLED
@@ -44,21 +46,37 @@ def _in_pysam(name: str, recorded: str) -> Software:
     return _tool(name, own if version.__version__ == recorded else None, f"in pysam {recorded}")
 
 
-@cache
-def _model(name: str, weights: str, card_sha256: str | None) -> Software:
-    detail, installed = f"weights SHA-256 {weights[:12]}", BUNDLED / _card_path(name)
-    if not installed.is_file() or digests.of_file(installed) != card_sha256:
+def covered_card(model: str, covers: Covers) -> ModelCard | None:
+    """The installed card, if it is the very one that the warrant covers."""
+    try:
+        card = model_card(model)
+    except UserError:
+        return None
+    shipped, digest = card_files(card), digests.Digests()
+    if card.folder:
+        bound, shipped = covers.inputs.get(site_model_name(model)), shipped[1:]
+        if not bound or bound.sha256 != digest(card.folder):
+            return None
+    same = (covers.workflow.get(p.relative_to(BUNDLED).as_posix()) == digest(p) for p in shipped)
+    return card if all(same) else None
+
+
+def _model(name: str, covers: Covers) -> Software:
+    parts = {"weights": weights_name(name), "the site's card and adapter": site_model_name(name)}
+    detail = ", ".join(
+        f"{part} SHA-256 {covers.inputs[bound].sha256[:12]}"
+        for part, bound in parts.items()
+        if bound in covers.inputs
+    )
+    if not (card := covered_card(name, covers)):
         caveat = (
             f"The card of {name} that the warrant covers is not the one installed here, so its "
             "version and citation are left out. Install the seqwarrant that made the results."
         )
-        return Software(name=name, detail=detail, caveat=caveat)
-    card = model_card(name)
-    return Software(name=card.title, version=card.version, detail=detail, citation=card.citation)
-
-
-def _card_path(model: str) -> str:
-    return f"registry/models/{model}.yaml"
+        return Software(name=name, detail=detail or None, caveat=caveat)
+    return Software(
+        name=card.title, version=card.version, detail=detail or None, citation=card.citation
+    )
 
 
 def tool_of(job: Done, covers: Covers) -> Software | None:
@@ -71,8 +89,7 @@ def tool_of(job: Done, covers: Covers) -> Software | None:
         case "score":
             name = job.submitted["wildcards"]["score"]
             model = next(entry["model"] for entry in covers.plan["score"] if entry["name"] == name)
-            weights = covers.inputs[weights_name(model)].sha256
-            return _model(model, weights, covers.workflow.get(_card_path(model)))
+            return _model(model, covers)
     return None
 
 
