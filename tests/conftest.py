@@ -7,7 +7,7 @@ from hypothesis import settings
 pytest.register_assert_rewrite("tests.builders")
 
 from tests.builders.project import Lab  # noqa: E402
-from tests.builders.weights import ci_spliceai, spliceai  # noqa: E402, F401
+from tests.builders.weights import ci_spliceai, esm2, openspliceai, pangolin, spliceai  # noqa: E402, F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

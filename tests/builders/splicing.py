@@ -8,6 +8,8 @@ from safetensors.numpy import save_file
 from torch.nn import functional
 
 from seqwarrant.models.splicing import CONTEXT, WEIGHTS_FILE
+from seqwarrant.registry.cards import model_card
+from seqwarrant.steps.scoring.score import score
 
 STAGES = ((11, 1), (11, 4), (21, 10), (41, 25))
 
@@ -90,3 +92,29 @@ def write_variants(path, rows):
     lines += [f"{chrom}\t{pos}\t.\t{ref}\t{alt}\t.\t.\t." for chrom, pos, ref, alt in rows]
     path.write_text("\n".join(lines) + "\n")
     return path
+
+
+def score_in_reference(data, model, weights, variants, out, **parameters):
+    """On the genome of the makers' own outputs. Predictions go beside `out`, in raw.parquet."""
+    card = model_card(model)
+    score(
+        card=card,
+        parameters=card.resolve(parameters, "test"),
+        weights=weights,
+        variants=variants,
+        reference=data / "splicing" / "ref.fa.gz",
+        genes=data / "splicing" / "genes.gtf",
+        out=out,
+        predictions=out.with_name("raw.parquet"),
+    )
+
+
+def info_values(vcf, key):
+    """By position, for the records that have the field."""
+    records = [line.split("\t") for line in vcf.read_text().splitlines() if line[0] != "#"]
+    return {
+        int(record[1]): field.removeprefix(f"{key}=")
+        for record in records
+        for field in record[7].split(";")
+        if field.startswith(f"{key}=")
+    }

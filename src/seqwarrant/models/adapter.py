@@ -88,6 +88,10 @@ class ModelAdapter(ABC):
         reason; `cost`, in CPU seconds; and any that `tasks` needs.
         """
 
+    def refine(self, targets: pl.DataFrame, reference: Reference) -> pl.DataFrame:
+        """One contig's `plan`, with any genes and statuses that only the sequence can tell."""
+        return targets
+
     @abstractmethod
     def load(self, weights: Path, device: str) -> None:
         """Get ready to compute, or raise UserError. Import heavy libraries here, and no sooner."""

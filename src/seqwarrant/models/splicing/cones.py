@@ -31,7 +31,7 @@ class Window(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """An edit's mean probabilities, each as (positions, (neither, acceptor, donor))."""
+    """An edit's mean probabilities, each as (positions, classes). Class 0 is no site."""
 
     ref: Floats
     alt: Floats

@@ -1,12 +1,13 @@
-"""From each maker's wheel to one safetensors layout, without TensorFlow.
+"""From each maker's files to one safetensors layout, without TensorFlow or torch.
 
 Layers are numbered from 1 in the order in which the network creates them: `conv.N.kernel`
-(width, in, out), `conv.N.bias`, and `norm.N.gamma`, `beta`, `mean` and `variance`. Each tensor
-has the ensemble's members along an extra first axis. The values are the maker's, unchanged.
+(width, in, out), `conv.N.bias`, and `norm.N.gamma`, `beta`, `mean` and `variance`. Batch norm's
+`epsilon` and the ReLU's `leak` are there if they are not Keras's. Each tensor has the ensemble's
+members along an extra first axis. The values are the maker's, unchanged.
 """
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -19,6 +20,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import save_file
 
 from seqwarrant.models.splicing import WEIGHTS_FILE
+from seqwarrant.models.splicing.checkpoints import StateDict, read_state_dict
 
 MEMBERS = 5
 _LAYERS = {
@@ -35,6 +37,14 @@ _GRAPH_NODES = {
     "mean": "batchnorm{}/ReadVariableOp_1",
     "variance": "batchnorm{}/ReadVariableOp",
 }
+_TORCH_PARTS = {
+    "kernel": "weight",
+    "gamma": "weight",
+    "beta": "bias",
+    "mean": "running_mean",
+    "variance": "running_var",
+}
+_PANGOLIN_TISSUES = ("heart", "liver", "brain", "testis")  # In the order of its heads.
 
 
 def _save(read: Callable[[int, str, str], NDArray[np.float32]], folder: Path) -> None:
@@ -87,3 +97,50 @@ def ci_spliceai(fetched: Path, folder: Path) -> None:
         return np.frombuffer(content, "<f4").reshape([_field(d, 1)[0] for d in dimensions])
 
     _save(read, folder)
+
+
+def _save_torch(
+    members: Sequence[StateDict], layers: dict[str, list[str]], leak: float, folder: Path
+) -> None:
+    """`layers` has torch's names for each kind of layer, in the order of this layout."""
+    tensors = {
+        # Transposing turns a kernel's (out, in, width) around, and leaves a vector as it is.
+        f"{kind}.{number}.{part}": np.array(
+            [member[f"{layer}.{_TORCH_PARTS.get(part, part)}"].T for member in members], order="C"
+        )
+        for kind, (_, parts) in _LAYERS.items()
+        for number, layer in enumerate(layers[kind], 1)
+        for part in parts
+    }
+    tensors |= {"epsilon": np.full(len(members), 1e-5), "leak": np.full(len(members), leak)}
+    folder.mkdir(exist_ok=True)
+    save_file(tensors, folder / WEIGHTS_FILE)
+
+
+def openspliceai(fetched: Path, folder: Path) -> None:
+    """A state dict for each member. Every fifth of its units is a skip."""
+    convs, norms = ["initial_conv", "initial_skip.conv"], []
+    for index in range(20):
+        unit = f"residual_units.{index}"
+        if index % 5 == 4:
+            convs.append(f"{unit}.conv")
+        else:
+            convs += [f"{unit}.conv1", f"{unit}.conv2"]
+            norms += [f"{unit}.batchnorm1", f"{unit}.batchnorm2"]
+    members = [read_state_dict(fetched / f"model_10000nt_rs{seed}.pt") for seed in range(10, 15)]
+    _save_torch(members, {"conv": [*convs, "final_conv"], "norm": norms}, 0.1, folder)
+
+
+def pangolin(fetched: Path, folder: Path) -> None:
+    """Three state dicts for each tissue. They go in its folder, with that tissue's head alone."""
+    convs, norms = ["conv1", "skip"], []
+    for index in range(16):
+        block = f"resblocks.{index}"
+        convs += [f"{block}.conv1", f"{block}.conv2"]
+        norms += [f"{block}.bn1", f"{block}.bn2"]
+        if index % 4 == 3:
+            convs.append(f"convs.{index // 4}")
+    for index, tissue in enumerate(_PANGOLIN_TISSUES):
+        members = [read_state_dict(fetched / f"final.{n}.{2 * index}.3.v2") for n in (1, 2, 3)]
+        layers = {"conv": [*convs, f"conv_last{2 * index + 1}"], "norm": norms}
+        _save_torch(members, layers, 0.0, folder / tissue)

@@ -55,7 +55,7 @@ class CpuEngine:
         nothing = np.empty((6, 0), np.int64)
 
         def apply(layer: Layer, level: int, source: Floats, target: Floats, added: Reads) -> None:
-            weights = self._spectra[layer], layer.affine, layer.width, layer.dilation
+            weights = self._spectra[layer], layer.affine, layer.leak, layer.width, layer.dilation
             tables = _fft_tables(layer.fft_size)
             convolve(source, plan.inputs[level], x, added, target, work, *weights, *tables)
 

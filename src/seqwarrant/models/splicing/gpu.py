@@ -40,7 +40,7 @@ class _Convolution:
 
     def __init__(self, members: Sequence[Layer], device: torch.device) -> None:
         layer = members[0]
-        self.reach, self.dilation = layer.reach, layer.dilation
+        self.reach, self.dilation, self.leak = layer.reach, layer.dilation, layer.leak
         self.size = size = layer.fft_size
         self.hop = size - layer.width + 1
         affine = _floats([member.affine for member in members], device)
@@ -65,7 +65,8 @@ class _Convolution:
         segments = segments.reshape(self.size, 1, -1)
         channels = torch.arange(CHANNELS, device=device)[:, None]
 
-        y = torch.addcmul(self.shift, x, self.scale).relu_()[:, channels, segments]
+        y = torch.addcmul(self.shift, x, self.scale)
+        y = torch.nn.functional.leaky_relu_(y, self.leak)[:, channels, segments]
         y = self.forward.expand(members, -1, -1) @ y.flatten(2)
         y = self.mix @ y.view(*self.mix.shape[:3], -1)
         y = self.inverse.expand(members, -1, -1) @ y.view(members, len(self.forward), -1)

@@ -286,13 +286,14 @@ def convolve(
     work: Floats,
     spectrum: Floats,
     affine: Floats,
+    leak: float,
     width: int,
     dilation: int,
     natural: Ints,
     shuffled: Ints,
     twiddles: Complexes,
 ) -> None:
-    """out = conv(relu(x * scale + shift)) + bias + residual, for every run, without any check.
+    """out = conv(leaky_relu(x * scale + shift)) + bias + residual, for every run, with no check.
 
     `inputs` and `added` are a plan's Reads of x and of residual; `added` may have no runs. A
     segment is `size` rows of one dilation phase of a run, and yields `hop` outputs. The weights
@@ -303,7 +304,7 @@ def convolve(
     segments = _segments(inputs, halo, hop, dilation)
     stride = 2 * size + 1  # Odd, so that transforms fall in different cache sets.
     scale, shift, bias = _load(affine, 0), _load(affine, 1), _load(affine, 2)
-    zero = _splat(0.0)
+    zero, slope = _splat(0.0), _splat(leak)
     ahead = 2 if dilation > 1 else 2 * hop  # To the rows of the next transform.
 
     for first in range(0, len(segments), 2 * TILE):
@@ -318,7 +319,8 @@ def convolve(
                     if at < source[0]:
                         row = _row(source, at)
                         _prefetch(x, row + ahead)
-                        value = max(_load(x, row) * scale + shift, zero)
+                        value = _load(x, row) * scale + shift
+                        value = max(value, value * slope)
                     _store(work, t * stride + 2 * i + part, value)
             _fft(work, t * stride, natural, twiddles)
 

@@ -20,16 +20,18 @@ from seqwarrant.spec.errors import UserError
 
 DILATIONS = (1, 4, 10, 25)  # One for each stage.
 BLOCKS_PER_STAGE = 4
-BATCH_NORM_EPSILON = 1e-3
+# Keras's batch norm and a plain ReLU, unless the weights have tensors of these names.
+_DEFAULTS = {"epsilon": np.array(1e-3), "leak": np.array(0.0)}
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """conv(relu(x * scale + shift)) + bias, without padding."""
+    """conv(leaky_relu(x * scale + shift)) + bias, without padding."""
 
     kernel: Floats  # (width, 32, 32)
     affine: Floats  # (3, 32): scale, shift and bias.
     dilation: int
+    leak: float  # The ReLU's slope below zero.
 
     @property
     def width(self) -> int:
@@ -69,7 +71,7 @@ def load_ensemble(weights: Path) -> list[Network]:
     try:
         tensors = load_file(weights / WEIGHTS_FILE)
         return [
-            _fold({name: tensor[member].astype(np.float64) for name, tensor in tensors.items()})
+            _fold(_DEFAULTS | {name: t[member].astype(np.float64) for name, t in tensors.items()})
             for member in range(len(tensors["conv.1.bias"]))
         ]
     except (OSError, KeyError, SafetensorError) as error:
@@ -91,9 +93,9 @@ def _fold(tensors: Mapping[str, NDArray[np.float64]]) -> Network:
         gamma, beta, mean, variance = (
             tensors[f"norm.{number}.{part}"] for part in ("gamma", "beta", "mean", "variance")
         )
-        scale = gamma / np.sqrt(variance + BATCH_NORM_EPSILON)
+        scale = gamma / np.sqrt(variance + tensors["epsilon"])
         affine = np.array([scale, beta - mean * scale, bias], np.float32)
-        return Layer(kernel.astype(np.float32), affine, dilation)
+        return Layer(kernel.astype(np.float32), affine, dilation, float(tensors["leak"]))
 
     stem, stem_bias = next_conv()
     layers: list[Layer] = []

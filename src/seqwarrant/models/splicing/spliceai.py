@@ -3,7 +3,7 @@
 import polars as pl
 
 from seqwarrant.models.splicing import Floats
-from seqwarrant.models.splicing.adapter import Peak, SplicingAdapter, realign
+from seqwarrant.models.splicing.adapter import Peak, SplicingAdapter, paired_off
 from seqwarrant.models.splicing.windows import Locus, Variant
 
 
@@ -24,9 +24,7 @@ class Adapter(SplicingAdapter):
         return 2 * self.distance + (len(variant.ref) if len(variant.alt) > 1 else 1)
 
     def peaks(self, variant: Variant, locus: Locus, ref: Floats, alt: Floats) -> list[Peak]:
-        # REF and ALT pair off from the left. Whatever is left over is deleted or inserted.
-        paired, shift = min(len(variant.ref), len(variant.alt)), len(alt) - len(ref)
-        delta = realign(alt, self.distance + paired - (shift >= 0), shift) - ref
+        delta = paired_off(variant, alt, self.distance) - ref
         boundaries = sorted(at - variant.pos for at in (*locus.exon_starts, *locus.exon_ends))
         nearest = min(boundaries, key=abs, default=None)
         peaks = []

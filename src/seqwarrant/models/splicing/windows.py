@@ -12,7 +12,8 @@ from seqwarrant.genome.reference import Reference
 # scores, a pass over the reference pays for its context, and an allele for its cone.
 PASS_COST = 8000
 CONE_COST = 1200
-SECONDS_A_POSITION = 6e-6  # A little over the figures for AVX-512 in docs/performance.md.
+# For each network: a little over the figures for AVX-512 in docs/performance.md.
+SECONDS_A_POSITION = 1.2e-6
 # These two bound a thread's memory.
 MAX_SPAN = 60_000
 MAX_ALLELES = 64
@@ -61,6 +62,6 @@ def windows(variants: Sequence[Variant], distance: int) -> Iterator[Sequence[Var
 
 
 def cost(gap: pl.Expr, distance: int) -> pl.Expr:
-    """Seconds for an allele on one strand, given the gap to the one before, or null for none."""
+    """An allele's seconds for each strand and network, from its gap to any allele before it."""
     positions = pl.min_horizontal(gap, PASS_COST + 2 * distance) + CONE_COST + distance
     return positions * SECONDS_A_POSITION

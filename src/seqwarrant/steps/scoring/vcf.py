@@ -68,9 +68,12 @@ def write_scored_vcf(
 def _fields(card: ModelCard, adapter: ModelAdapter) -> tuple[Field, Field]:
     settings = ", ".join(f"{name} {value}".lower() for name, value in adapter.parameters.items())
     # Parsers take the subfields' names from what follows `Format: `.
+    layout = "Format: ALLELE|"
+    if not adapter.info_starts_with_allele:
+        layout = "With several ALTs, each entry ends in |ALLELE. Format: "
     scored = (
         f"{card.title} {card.version} scores by seqwarrant {__version__} ({settings}). "
-        f"Format: ALLELE|{adapter.info_format}"
+        f"{layout}{adapter.info_format}"
     )
     unscored = f"Why {card.title} gave no score. Format: ALLELE|SYMBOL|REASON"
     return (
@@ -87,6 +90,7 @@ def _values(
         alleles["pos"].min() or 0, alleles["pos"].max() or 0
     )
     found = scores.filter(nearby).join(alleles.lazy(), ALLELE, "semi", maintain_order="left")
+    alleles = alleles.with_columns(several=pl.col("record").is_duplicated())
     rows = alleles.join(found.collect(engine="streaming"), ALLELE, maintain_order="left_right")
     # Readers add an offset to the record's POS, which left-alignment may have moved away from.
     rows = rows.with_columns(pl.col("offset") + pl.col("pos") - pl.col("spelled_pos"))
@@ -96,9 +100,12 @@ def _values(
         adapter.info_entries(rows.filter(scored)),
         rows.filter(~scored).with_columns(entry=gene.fill_null(".") + "|" + reason),
     )
-    text = escaped(pl.col("spelled")) + "|" + pl.col("entry")
+    allele, entry = escaped(pl.col("spelled")), pl.col("entry")
+    first = allele + "|" + entry
+    last = pl.when("several").then(entry + "|" + allele).otherwise(entry)
+    spellings = (first if adapter.info_starts_with_allele else last, first)
     records = alleles.select("record").unique(maintain_order=True)
-    for field, each in zip(fields, entries, strict=True):
+    for field, each, text in zip(fields, entries, spellings, strict=True):
         texts = each.select("record", text.alias(field.key)).group_by("record").agg(field.key)
         records = records.join(
             texts.with_columns(pl.col(field.key).list.join(",")), "record", "left"
