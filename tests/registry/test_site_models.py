@@ -125,9 +125,15 @@ def test_a_faulty_card_is_named_and_left_out(site, name, changes, message):
 
 
 def test_a_card_takes_what_it_lacks_from_its_base_but_is_no_default(site):
-    (add_model(site, "mine") / "card.yaml").write_text("{name: mine, based_on: ci-spliceai}")
+    (add_model(site, "mine") / "card.yaml").write_text(
+        "{name: mine, based_on: ci-spliceai, threshold: null}"
+    )
     base = model_card("ci-spliceai").plain()
-    assert model_card("mine").plain() == base | {"name": "mine", "default_for": []}
+    assert model_card("mine").plain() == base | {
+        "name": "mine",
+        "default_for": [],
+        "threshold": None,
+    }
 
 
 def test_a_faulty_adapter_is_a_problem_of_the_plan(lab, site):

@@ -56,20 +56,21 @@ def _yaml(path: Path) -> Any:
 
 @functools.cache
 def _parsed(content: bytes, where: str) -> Any:
-    return parse_yaml(decode(content), where)
+    return parse_yaml(decode(content), where, keep_nulls=True)  # Null is an unknown digest.
 
 
 def _content(path: Path) -> Any:
-    """With the keys that it takes from the card that it is based on."""
+    """With the keys that it takes from the card that it is based on. Null takes one back."""
     content = _yaml(path)
-    if not isinstance(content, dict) or "based_on" not in content:
+    if not isinstance(content, dict):
         return content
-    # A shipped card only: a warrant covers those, and no site's folder but the model's own.
-    if (base := str(content["based_on"])) not in (shipped := _shipped()):
-        choices = ", ".join(sorted(shipped))
-        raise UserError(f"{path}: based_on is {base!r}. Choose one of: {choices}.")
-    own = {key: value for key, value in content.items() if key != "based_on"}
-    return _content(shipped[base]) | {"default_for": ()} | own
+    if base := content.get("based_on"):
+        # A shipped card only: a warrant covers those, and no site's folder but the model's own.
+        if str(base) not in (shipped := _shipped()):
+            choices = ", ".join(sorted(shipped))
+            raise UserError(f"{path}: based_on is {base!r}. Choose one of: {choices}.")
+        content = _content(shipped[base]) | {"default_for": ()} | content
+    return {key: value for key, value in content.items() if value is not None and key != "based_on"}
 
 
 @functools.cache

@@ -132,14 +132,16 @@ class _Loader(yaml.SafeLoader):
                     pending.append((child, depth + 1))
         return super().construct_document(node)
 
+
+class _DefaultingLoader(_Loader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         # A key with nothing after it, as when its entries are commented out, takes its default.
         return {k: v for k, v in super().construct_mapping(node, deep).items() if v is not None}
 
 
-def parse_yaml(text: str, where: str) -> Any:
+def parse_yaml(text: str, where: str, keep_nulls: bool = False) -> Any:
     try:
-        return yaml.load(text, _Loader)
+        return yaml.load(text, _Loader if keep_nulls else _DefaultingLoader)
     except RecursionError:
         raise UserError(
             f"{where} is over the limit of {MAX_YAML_VALUES:,} values or {MAX_YAML_DEPTH} levels, "

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from seqwarrant.governance.names import FASTA, GENES, source_name
+from seqwarrant.governance.names import FASTA, GENES, site_model_name, source_name
 from seqwarrant.governance.project import Project
+from seqwarrant.spec.cards import SENDS_TO
 from seqwarrant.spec.errors import UserError
 from seqwarrant.views.lineage import Done, Lineage
 from seqwarrant.views.plan import counted, settings, short_digest, some
@@ -112,10 +113,13 @@ def _scores(record: _Record) -> Iterator[str]:
     for entry in record.plan["score"]:
         if jobs := record.ran("score", score=entry["name"]):
             how = f", with {'; '.join(chosen)}" if (chosen := settings(entry)) else ""
-            yield (
-                f"Alleles were scored by {record.cite(map(record.tool, jobs))}, "
-                f"run in seqwarrant from the published weights{how}."
-            )
+            if SENDS_TO in entry:
+                where = "run by a hosted service"
+            elif site_model_name(entry["model"]) in record.covers.inputs:
+                where = "run in seqwarrant as the site's own model"
+            else:
+                where = "run in seqwarrant from the published weights"
+            yield f"Alleles were scored by {record.cite(map(record.tool, jobs))}, {where}{how}."
 
 
 def _ranking(record: _Record) -> Iterator[str]:
