@@ -1,0 +1,24 @@
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11.17
+  - pip=26.2.1
+  - pip:
+      - beautifulsoup4==4.15.0
+      - bpnet-lite==1.1.0
+      - cyvcf2==0.35.1
+      - filelock==4.7.0
+      - h5py==3.16.0
+      - isal==1.9.1
+      - numba==0.68.1
+      - numpy==2.4.6
+      - pandas==3.1.2
+      - platformdirs==4.16.0
+      - polars==2.2.0
+      - pydantic==2.14.4
+      - pysam==0.24.1
+      - pyyaml==6.0.5
+      - safetensors==0.8.0
+      - tangermeme==1.6.0
+      - torch==2.13.0
+      - typer==0.35.0
