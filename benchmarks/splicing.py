@@ -30,7 +30,7 @@ SAMPLE = 10
 PART = 400  # Of the genic alleles, for the slower settings.
 
 Allele = tuple[str, int, str, str]  # chrom, pos, ref and alt
-Entries = dict[tuple[Allele, str], list[float]]  # Four scores and four offsets, by allele and gene.
+Entries = dict[tuple[Allele, str], list[float]]  # Scores, then their offsets, by allele and gene.
 
 
 def installed(package: str, version: str, program: str) -> Path:
@@ -124,7 +124,8 @@ def sample(scored: Entries) -> set[Allele]:
 
 def agree(ours: list[float], theirs: list[float]) -> bool:
     """The offset of a score of zero is decided by rounding error."""
-    return ours[:4] == theirs[:4] and all(ours[i + 4] == theirs[i + 4] for i in range(4) if ours[i])
+    n = len(ours) // 2
+    return ours[:n] == theirs[:n] and all(ours[i + n] == theirs[i + n] for i in range(n) if ours[i])
 
 
 @dataclass
