@@ -23,6 +23,12 @@ class CodingSequence:
         self.has_start = self._bases.startswith(self._starts)
         self.has_stop = len(self._bases) % 3 == 0 and self._code.get(bases[-3:]) == "*"
 
+    def protein(self) -> str:
+        """Numbered as in `change`, with X for an unknown residue and no final stop."""
+        count = len(self._bases) // 3 - self.has_stop
+        residues = "".join(self._residue(index)[0] for index in range(count))
+        return "M" + residues[1:] if self.has_start else residues
+
     def change(self, start: int, end: int, inserted: str) -> Change:
         """The effect of putting `inserted` in place of bases `start` to `end`, counted from 0."""
         start, end = start + self._padding, end + self._padding

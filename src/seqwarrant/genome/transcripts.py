@@ -92,6 +92,9 @@ class Transcript:
         named = "&".join(term for term in _SEVERITY if term in terms)
         return Effect(named, IMPACTS[_severity(terms)], protein)
 
+    def protein(self) -> str:
+        return self._sequence.protein()
+
     def _placements(self, pos: int, ref: str, alt: str) -> Iterator[_Edit]:
         shared = shared_length(ref, alt)
         start, end, inserted = pos - 1 + shared, pos - 1 + len(ref), alt[shared:]

@@ -7,9 +7,9 @@ import pysam.bcftools
 import pytest
 
 from seqwarrant.genome.alleles import ALLELE, normalise
+from seqwarrant.genome.consequences import with_consequences
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
-from seqwarrant.steps.annotation.consequences import with_consequences
 from tests.builders.genome import (
     reverse_complement,
     transcript_lines,

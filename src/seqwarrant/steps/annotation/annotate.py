@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE, refuse_wrong_ref
+from seqwarrant.genome.consequences import with_consequences
 from seqwarrant.genome.contigs import check_same_build
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
@@ -122,7 +123,7 @@ class _Annotator:
     def _with_consequences(self, alleles: pl.DataFrame) -> pl.DataFrame:
         if self._genes is None or self._reference is None:
             return alleles
-        found = consequences.with_consequences(alleles, self._genes, self._reference)
+        found = with_consequences(alleles, self._genes, self._reference)
         # Nothing is known of a contig that the reference lacks: it is not intergenic.
         known = pl.col("chrom").is_in(list(self._reference.lengths))
         return found.with_columns(pl.when(known).then(pl.col("consequence", "impact")))

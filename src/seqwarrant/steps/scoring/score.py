@@ -135,7 +135,7 @@ def _run(
             waiting = pl.col("status").is_null()
             unscored, wanted, futures = chunk.filter(~waiting), pl.DataFrame(schema=SUBJECT), []
             if len(spelled := chunk.filter(waiting).select(ALLELE)):
-                targets = adapter.plan(spelled)
+                targets = adapter.refine(adapter.plan(spelled), reference)
                 unscored = pl.concat([unscored, targets.filter(~waiting)], how="diagonal")
                 tasks = adapter.tasks(wanted := targets.filter(waiting), reference)
                 futures = [pool.submit(task) for task in tasks]

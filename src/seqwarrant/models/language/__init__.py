@@ -1,0 +1,1 @@
+"""Language models of proteins and of DNA."""
