@@ -10,6 +10,7 @@ dependencies:
       - isal==1.9.1
       - jinja2==3.1.6
       - numpy==2.4.6
+      - openpyxl==3.1.5
       - platformdirs==4.16.0
       - polars==2.2.0
       - pydantic==2.14.4

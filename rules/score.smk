@@ -10,6 +10,7 @@ for score, entry in plan.scores.items():
             f"split_{score}"
         input:
             alleles=ALLELES,
+            extra=plan.extra_alleles(score),
             genes=GENES,
             site_model=plan.site_model(score),
             scored=lambda w, score=score: plan.segment_files(SCORES, score, current=False),
@@ -40,7 +41,7 @@ for score, entry in plan.scores.items():
             " --genes {input.genes} --model {params.model} --parameters {params.parameters:q}"
             " --scored {input.scored} --only {params.only:q} --consequences {input.consequences}"
             " --annotations {input.annotations} --frequencies {params.frequencies}"
-            " --left-out {output.left_out} --shards {output.shards} 2>&1 | tee {log}"
+            " --extra {input.extra} --left-out {output.left_out} --shards {output.shards} 2>&1 | tee {log}"
 
 
 rule score:

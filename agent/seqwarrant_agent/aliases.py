@@ -169,6 +169,8 @@ def _names_a_sample(text: str, match: re.Match[str]) -> bool:
 def _paths(plan: Plan) -> Iterator[str]:
     yield from (plan.samples, plan.reference.fasta, plan.reference.genes)
     yield from (source.vcf for source in plan.annotate)
+    if plan.gwas:
+        yield from (plan.gwas.leads, plan.gwas.panel)
     if plan.call:
         yield from filter(None, (plan.call.image, plan.call.conda, plan.call.par))
     regions = [plan.regions] if isinstance(plan.regions, str) else plan.regions or ()

@@ -6,6 +6,7 @@ from typer import Exit, Option
 
 from seqwarrant.cli.annotate import SOURCE_FORM, parse_source
 from seqwarrant.cli.output import Json, print_json, printable
+from seqwarrant.spec.errors import UserError
 
 
 def _option(panel: str, text: str, *names: str, **settings: Any) -> Any:
@@ -13,6 +14,8 @@ def _option(panel: str, text: str, *names: str, **settings: Any) -> Any:
 
 
 _MODEL, _SCOPE, _FILES = "Which model", "What to score", "Files and programs"
+_ANALYSES = "Analyses"
+_SATURATION_FORM = "NAME=SCORE:REGION"
 Text = str | None
 Texts = list[str] | None
 
@@ -32,7 +35,7 @@ def plan(
         float | None, _option(_SCOPE, "An allele with no known frequency is kept.", min=0, max=1)
     ] = None,
     drop: Annotated[
-        Texts, _option(_SCOPE, "Take out a score, or a limit such as `subset` or `genes`.")
+        Texts, _option(_SCOPE, "Take out a score, an analysis, or a limit such as `subset`.")
     ] = None,
     purpose: Annotated[Text, Option(help="Why it is run. The approver reads this.")] = None,
     reference: Annotated[Text, _option(_FILES, "The genome, as FASTA.")] = None,
@@ -42,6 +45,15 @@ def plan(
     source: Annotated[
         Texts, _option(_FILES, "An annotation source. Repeatable.", metavar=SOURCE_FORM)
     ] = None,
+    saturate: Annotated[
+        Texts, _option(_ANALYSES, "Score every SNV of it. Repeatable.", metavar=_SATURATION_FORM)
+    ] = None,
+    leads: Annotated[Text, _option(_ANALYSES, "GWAS lead variants: a table, list or VCF.")] = None,
+    panel: Annotated[Text, _option(_ANALYSES, "The genotypes to find their proxies in.")] = None,
+    r2: Annotated[float | None, _option(_ANALYSES, "The least r² of a proxy.", "--r2")] = None,
+    window: Annotated[int | None, _option(_ANALYSES, "Bases on each side of a lead.")] = None,
+    gwas_score: Annotated[Texts, _option(_ANALYSES, "A score to rank loci by.")] = None,
+    compare: Annotated[Texts, _option(_ANALYSES, "Two or more of the plan's scores.")] = None,
     as_json: Json = False,
 ) -> None:
     """Draft the plan from flags, with no language model. It approves and runs nothing."""
@@ -68,7 +80,18 @@ def plan(
         "drop": _split(drop),
     }
     wish, sources = Wish.parse(wanted, "plan"), tuple(map(parse_source, source or []))
-    setup = Setup(fasta=reference, genes=genes, bed=bed, caller=caller, sources=sources)
+    gwas = {"leads": leads, "panel": panel, "r2": r2, "window": window}
+    chosen_files = {"fasta": reference, "genes": genes, "bed": bed, "caller": caller}
+    analyses = {
+        "saturate": list(map(_saturation, saturate or [])),
+        "gwas": {
+            key: value
+            for key, value in (gwas | {"scores": _split(gwas_score) or None}).items()
+            if value is not None
+        },
+        "compare": _split(compare),
+    }
+    setup = Setup.parse({**chosen_files, "sources": sources, **analyses}, "plan")
     if (wish, setup) == (Wish(), Setup()):
         wish = Wish(need=need)  # Nothing was said, so ask.
     outcome = draft(Project(), wish, setup)
@@ -92,6 +115,14 @@ def plan(
         lines = [outcome.reason, "Nothing was drafted."]
     print_json(facts) if as_json else print(*map(printable, lines), sep="\n")
     raise Exit(0 if facts["ok"] else 1)
+
+
+def _saturation(text: str) -> dict[str, str]:
+    name, _, rest = text.partition("=")
+    score, _, region = rest.partition(":")
+    if not region:
+        raise UserError(f"--saturate {text!r} is not like exon3=pangolin:chr20:1000-1100.")
+    return {"name": name, "score": score, "region": region}
 
 
 def _split(values: Texts) -> list[str]:

@@ -83,6 +83,11 @@ class Vcf:
         if not done:
             yield self._parse(b"", names, wanted).with_row_index("record")
 
+    def lines(self) -> Iterator[bytes]:
+        """Each record as it is written, for a file too wide for a frame."""
+        for block in self._blocks(text.BLOCK_BYTES):
+            yield from (line for line in block.split(b"\n") if line.strip() and line[:1] != b"#")
+
     def alleles(self, records: pl.DataFrame, reference: Reference | None) -> pl.DataFrame:
         """A normalised row for each ALT of each record, with the record's other columns.
 

@@ -14,11 +14,12 @@ from seqwarrant.registry.routing import Chosen, Need, NoMatch, Question, route
 from seqwarrant.spec.documents import MAX_YAML_BYTES, Frozen, decode, parse_yaml, read_bytes
 from seqwarrant.spec.editing import edited, put
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.plan import Only, Plan, Source
+from seqwarrant.spec.plan import Only, Plan, Saturate, Source
 from seqwarrant.spec.regions import is_path
 from seqwarrant.storage.atomic import replacing
 
 _SCOPE = ("subset", "regions")
+_ANALYSES = ("saturate", "gwas", "compare")
 LIMITS = (*_SCOPE, *Only.model_fields)
 
 
@@ -44,13 +45,16 @@ class Wish(Frozen):
 
 
 class Setup(Frozen):
-    """Files and programs. A person chooses these, so they are no part of a wish."""
+    """Files, programs and analyses. A person chooses these, so they are no part of a wish."""
 
     fasta: str | None = None
     genes: str | None = None
     bed: str | None = None
     caller: str | None = None  # `none` for a plan that calls nothing.
     sources: tuple[Source, ...] = ()
+    saturate: tuple[Saturate, ...] = ()
+    gwas: dict[str, Any] = Field(default_factory=dict)  # Keys of that section, to set.
+    compare: tuple[str, ...] = ()
 
 
 class Drafted(Frozen):
@@ -113,22 +117,27 @@ def _set_up(document: dict[str, Any], setup: Setup) -> None:
         put(call, "caller", setup.caller)
         for key in ("image", "module", "conda") * (setup.caller != "deepvariant"):
             put(call, key, None)
-    for source in setup.sources:
-        sources = _section(document, "annotate", [])
-        entry = _entry(sources, name=source.name)
-        for key, value in source.plain().items():
-            put(entry, key, value)
+    for section, entries in (("annotate", setup.sources), ("saturate", setup.saturate)):
+        for given in entries:
+            entry = _entry(_section(document, section, []), name=given.name)
+            for key, value in given.plain().items():
+                put(entry, key, value)
+    for key, value in setup.gwas.items():
+        put(_section(document, "gwas", {}), key, value)
+    if setup.compare:
+        put(document, "compare", list(setup.compare))
 
 
 def _scope(document: dict[str, Any], wish: Wish) -> None:
     scores = document.get("score") or []
     for name in wish.drop:
-        if name in _SCOPE:
+        if name in (*_SCOPE, *_ANALYSES):
             put(document, name, None)
         elif name in (names := list(map(_name, scores))):
             del scores[names.index(name)]
         elif name not in LIMITS:
-            raise UserError(f"{PLAN} has no {name!r} to drop. Name {', '.join([*LIMITS, *names])}.")
+            choices = ", ".join([*LIMITS, *names, *filter(document.get, _ANALYSES)])
+            raise UserError(f"{PLAN} has no {name!r} to drop. Name {choices}.")
     for key, value in (
         ("purpose", wish.purpose),
         ("subset", sorted(set(wish.samples))),

@@ -33,6 +33,8 @@ def estimate(covers: Covers, findings: Findings) -> Estimate:
     # Watterson: people share most alleles, and the nth brings about 1/n new ones.
     alleles = round(sum(count / n for n, count in enumerate(records, 1)))
     scoring = {name: alleles * seconds for name, seconds in findings.scoring.items()}
+    for name, (_, seconds) in findings.extra.items():
+        scoring[name] += seconds
     called = sum(bool(sample["reads"]) for sample in covers.samples)
     calling = called and called * findings.bases * _CALLING[covers.plan["call"]["caller"]]
     sources = sum(covers.inputs[source["vcf"]].size for source in covers.plan["annotate"])
@@ -41,6 +43,7 @@ def estimate(covers: Covers, findings: Findings) -> Estimate:
     tables += jobs * _SECONDS_A_JOB + sources * _SECONDS_A_SOURCE_BYTE
     disk = findings.reference_bases + sources + sum(records) * _BYTES_A_RECORD
     disk += alleles * (_BYTES_AN_ALLELE + len(scoring) * _BYTES_A_SCORE)
+    disk += sum(count for count, _ in findings.extra.values()) * _BYTES_A_SCORE
     return Estimate(
         alleles=alleles,
         call_shards=max(1, math.ceil(findings.bases / _BASES_A_SHARD)),

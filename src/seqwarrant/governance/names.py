@@ -6,6 +6,7 @@ from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.sheet import Sample
 
 FASTA, GENES = "reference.fasta", "reference.genes"
+LEADS, PANEL = "gwas.leads", "gwas.panel"
 REGIONS, PAR, DEEPVARIANT = "regions.bed", "par.bed", "deepvariant.program"
 
 
@@ -30,9 +31,10 @@ def data_files(plan: Plan, samples: Iterable[Sample]) -> dict[str, str]:
     """The paths that a plan and its sheet give, as they were typed."""
     files = {FASTA: plan.reference.fasta, GENES: plan.reference.genes}
     files |= {source_name(source.name): source.vcf for source in plan.annotate}
+    files |= {LEADS: plan.gwas.leads, PANEL: plan.gwas.panel} if plan.gwas else {}
     return files | {sample_name(sample): sample.path for sample in samples}
 
 
 def is_data(name: str) -> bool:
     """Whether it is one of those."""
-    return name.startswith(("reference.", "source.", "sample."))
+    return name.startswith(("reference.", "source.", "sample.", "gwas."))

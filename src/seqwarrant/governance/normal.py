@@ -9,6 +9,8 @@ from seqwarrant.governance.names import (
     DEEPVARIANT,
     FASTA,
     GENES,
+    LEADS,
+    PANEL,
     PAR,
     REGIONS,
     sample_name,
@@ -123,6 +125,22 @@ class Normal:
                 self.files[weights_name(card.name)] = folder
         self.plan["score"][index] |= card.resolve(entry.parameters, f"{PLAN}: score[{index + 1}]")
 
+    def _analyses(self, plan: Plan) -> None:
+        if plan.gwas:
+            self.plan["gwas"] |= {
+                "leads": self._data(LEADS, plan.gwas.leads, f"{PLAN}: gwas.leads"),
+                "panel": self._data(PANEL, plan.gwas.panel, f"{PLAN}: gwas.panel"),
+                "scores": plan.gwas_scores,
+            }
+        models = {entry.name: entry.model for entry in plan.score}
+        unable = {card.name for card in self.cards if "attribution" not in card.outputs}
+        self.problems += (
+            f"{PLAN}: saturate {entry.name}: {models[entry.score]} offers no attribution. "
+            "Choose a score whose card lists it among its outputs."
+            for entry in plan.saturate
+            if models[entry.score] in unable
+        )
+
     def fill(self, plan: Plan) -> None:
         self.plan = plan.plain() | {"samples": "samples", "regions": None}
         del self.plan["subset"]  # The samples themselves are covered, however they were chosen.
@@ -144,3 +162,4 @@ class Normal:
         for index, entry in enumerate(plan.score):
             with collecting(self.problems):
                 self._score(index, entry)
+        self._analyses(plan)

@@ -16,7 +16,7 @@ from seqwarrant.runner.segments import Segments
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.layout import Layout, Scorer
-from seqwarrant.spec.plan import Call, Plan, Score, Source
+from seqwarrant.spec.plan import Call, Gwas, Plan, Saturate, Score, Source
 from seqwarrant.spec.policy import Budget
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.spec.warrant import Covers, Warrant
@@ -24,6 +24,11 @@ from seqwarrant.storage.digests import of_value
 
 # Of a card, beside its adapter and its weights.
 _DECIDING = {"context", "settings", "strongest", "tissues", "variant_classes"}
+
+SNVS, PROXIES = "work/analyses/snvs/{region}.parquet", "work/analyses/proxies.parquet"
+SATURATION = "results/scores/saturation/{region}.parquet"
+GWAS = ("results/scores/gwas.parquet", "results/scores/gwas.tsv")
+COMPARISON = ("results/scores/comparison.parquet", "results/scores/disagreements.parquet")
 
 
 def any_of(names: Iterable[object]) -> str:
@@ -58,6 +63,33 @@ class FrozenPlan(Frozen):
     def cards(self) -> dict[str, ModelCard]:
         return {name: model_card(entry.model) for name, entry in self.scores.items()}
 
+    @cached_property
+    def saturations(self) -> dict[str, Saturate]:
+        return {entry.name: entry for entry in self._plan.saturate}
+
+    @property
+    def gwas(self) -> Gwas | None:
+        return self._plan.gwas
+
+    @property
+    def compared(self) -> str:
+        """The layout of the scores to compare, if any."""
+        rank = self._plan.rank
+        scores = tuple(Scorer.of(name, self.cards[name], rank) for name in self._plan.compare)
+        return Layout(scores=scores).model_dump_json() if scores else ""
+
+    def extra_alleles(self, score: str) -> list[str]:
+        """What the analyses want scored, beside the cohort's alleles."""
+        regions = [name for name, entry in self.saturations.items() if entry.score == score]
+        return [SNVS.format(region=n) for n in regions] + [PROXIES] * (
+            score in self._plan.gwas_scores
+        )
+
+    @property
+    def analyses(self) -> list[str]:
+        maps = [SATURATION.format(region=name) for name in self.saturations]
+        return [*maps, *GWAS * bool(self.gwas), *COMPARISON * bool(self.compared)]
+
     @property
     def call(self) -> Call:
         return self._plan.call or Call(caller="bcftools")
@@ -69,7 +101,7 @@ class FrozenPlan(Frozen):
     @property
     def targets(self) -> list[str]:
         gvcfs = [f"results/calls/{name}.g.vcf.gz" for name in self.called_by("deepvariant")]
-        return ["results/summary.html", "results/variants.tsv", *gvcfs]
+        return ["results/summary.html", "results/variants.tsv", *gvcfs, *self.analyses]
 
     def input(self, name: str | None) -> str | list[str]:
         """An input by its logical name. Where the plan has none, Snakemake's word for none."""

@@ -11,3 +11,4 @@ class Findings(Frozen):
     bases: int  # Of the reference, in the regions.
     records: dict[str, int]  # By sample: variants in the regions, estimated for large files.
     scoring: dict[str, float]  # By score: CPU seconds for the average allele.
+    extra: dict[str, tuple[int, float]]  # By score: the analyses' alleles, and their CPU seconds.

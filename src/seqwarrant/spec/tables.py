@@ -2,8 +2,10 @@
 
 import csv
 import difflib
+import gzip
 import io
 import re
+import zlib
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
@@ -17,14 +19,31 @@ _SEPARATORS = "\t,;|"
 Grid = list[list[str]]
 
 
-def read_table(path: Path, key: str, columns: Collection[str]) -> dict[int, dict[str, str]]:
-    """Cells by row number and column name. The header is the first row with `key` and another."""
+def table_bytes(path: Path) -> bytes:
+    """Unpacked, where it is gzip."""
     content = read_bytes(path, MAX_TABLE_BYTES)
-    grids = _worksheets(content, path) if path.suffix.lower() == ".xlsx" else _splits(content, path)
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_TABLE_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise UserError(f"{path} cannot be unpacked ({error}). Copy it again.") from None
+        if len(content) > MAX_TABLE_BYTES:
+            raise UserError(f"{path} unpacks to over {MAX_TABLE_BYTES >> 20} MiB. Shorten it.")
+    return content
+
+
+def read_table(
+    path: Path, key: str | tuple[str, ...], columns: Collection[str]
+) -> dict[int, dict[str, str]]:
+    """Cells by row number and column name. The header is the first row with a `key` and another."""
+    content, keys = table_bytes(path), (key,) if isinstance(key, str) else key
+    # A job's link to a workbook has no suffix.
+    is_workbook = path.suffix.lower() == ".xlsx" or content.startswith(b"PK\x03\x04")
+    grids = _worksheets(content, path) if is_workbook else _splits(content, path)
     for grid in grids:
         for index, row in enumerate(grid):
             header = [re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower()) for cell in row]
-            if key in header and sum(map(bool, header)) > 1:
+            if set(keys) & set(header) and sum(map(bool, header)) > 1:
                 _check_header(header, columns, f"{path} row {index + 1}")
                 body = enumerate(grid[index + 1 :], index + 2)
                 return {
@@ -33,7 +52,7 @@ def read_table(path: Path, key: str, columns: Collection[str]) -> dict[int, dict
                     if any(cells) and cells != row and not _is_comment(cells)
                 }
     raise UserError(
-        f"{path} has no header with a `{key}` column. Start it with a row of column names "
+        f"{path} has no header with a `{keys[0]}` column. Start it with a row of column names "
         f"({', '.join(sorted(columns))}), separated by tabs, commas or semicolons."
     )
 

@@ -122,6 +122,21 @@ def _scores(record: _Record) -> Iterator[str]:
             yield f"Alleles were scored by {record.cite(map(record.tool, jobs))}, {where}{how}."
 
 
+def _analyses(record: _Record) -> Iterator[str]:
+    for entry in record.plan.get("saturate", ()):
+        if record.ran("saturate", region=entry["name"]):
+            yield f"Every SNV of {entry['region']} was scored by {entry['score']}."
+    if record.ran("gwas") and (gwas := record.plan.get("gwas")):
+        yield (
+            f"Lead variants ({record.digest(gwas['leads'])}) were widened to the variants within "
+            f"{gwas['window']:,} bases that had an r² of at least {gwas['r2']:g} in a genotype "
+            f"panel ({record.digest(gwas['panel'])}), from haplotypes where both were phased and "
+            f"otherwise from dosages. Each locus's variants were ranked by {some(gwas['scores'])}."
+        )
+    if record.ran("compare") and (names := record.plan.get("compare")):
+        yield f"The scores of {some(names)} were compared in pairs by Spearman's rank correlation."
+
+
 def _ranking(record: _Record) -> Iterator[str]:
     rank = record.plan["rank"]
     flags = [f"a consequence of {' or '.join(rank['impacts'])} impact"] * bool(rank["impacts"])
@@ -150,6 +165,7 @@ _SENTENCES = (
     _consequences,
     _sources,
     _scores,
+    _analyses,
     _ranking,
     _approval,
 )

@@ -1,6 +1,6 @@
 """A plan in words: what a person reads before signing, and what a report says was signed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from seqwarrant.governance.estimate import Estimate
@@ -74,6 +74,20 @@ def _model(entry: dict[str, Any]) -> str:
     return f"{entry['model']}{named}" + f" ({'; '.join(chosen)})" * bool(chosen)
 
 
+def _analyses(covers: Covers) -> Iterator[tuple[str, str]]:
+    for entry in covers.plan.get("saturate", ()):
+        yield "Saturate", f"{entry['name']}: every SNV of {entry['region']}, by {entry['score']}"
+    if gwas := covers.plan.get("gwas"):
+        yield (
+            "GWAS",
+            f"leads ({_file(covers, gwas['leads'])}) and their proxies at r² of {gwas['r2']:g} or "
+            f"more, within {gwas['window']:,} bases in a panel ({_file(covers, gwas['panel'])}), "
+            f"by {some(gwas['scores'])}",
+        )
+    if names := covers.plan.get("compare"):
+        yield "Compare", some(names)
+
+
 def describe(covers: Covers) -> list[tuple[str, str]]:
     """Labels and their text."""
     plan, regions = covers.plan, covers.plan["regions"]
@@ -99,7 +113,7 @@ def describe(covers: Covers) -> list[tuple[str, str]]:
         for entry in plan["score"]
         if (address := entry.get(SENDS_TO))
     ]
-    return [*lines, ("Rank by", ", ".join([*plan["rank"]["by"], "position"]))]
+    return [*lines, *_analyses(covers), ("Rank by", ", ".join([*plan["rank"]["by"], "position"]))]
 
 
 def signers(warrant: Warrant) -> list[tuple[str, str]]:

@@ -1,6 +1,5 @@
 """Questions that the saved table answers. Nothing here runs a model or a step."""
 
-import math
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -18,12 +17,13 @@ from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Only
 from seqwarrant.spec.regions import parse_region
+from seqwarrant.steps.analyses.comparison import compared
 from seqwarrant.steps.annotation.frequency import above
 from seqwarrant.steps.scoring.narrowing import is_listed
 from seqwarrant.views import lookup
-from seqwarrant.views.saved import Saved, vouched
+from seqwarrant.views.saved import GENES, Saved, vouched
 
-_REFERENCE, _GENES = "work/reference/genome.fa", "work/reference/genes.parquet"
+_REFERENCE = "work/reference/genome.fa"
 
 
 class Query(Frozen):
@@ -81,34 +81,27 @@ def is_variant(saved: Saved, text: str) -> pl.Expr:
 
 
 def compare(project: Project, a: str, b: str, limit: int = 20) -> dict[str, Any]:
-    """Two models' saved scores, by rank and by each one's threshold: their scales differ."""
+    """Any two saved scores, whether or not the plan compares them."""
     saved = Saved(project)
     entries = saved.score(a), saved.score(b)
     if entries[0].name == entries[1].name:
         raise UserError(f"{a} and {b} are one score. Name two.")
-    scorers = [saved.scorer(entry) for entry in entries]
-    columns = [scorer.column for scorer in scorers]
-    thresholds = {scorer.name: scorer.threshold for scorer in scorers}
-    one, other = (strength(s.strongest, pl.col(s.column)) for s in scorers)
-    first, second = (reaches(s.strongest, pl.col(s.column), s.threshold) for s in scorers)
-    both = saved.table.select(*ALLELE, "gene", *columns).drop_nulls(columns).collect()
-    correlation = both.select(pl.corr(one, other, method="spearman")).item()
-    gap = (one.rank() - other.rank()).abs()
-    # Without both thresholds, one model's silence is no disagreement.
-    split = (first != second) if None not in thresholds.values() else gap < 0
-    worst = both.with_columns(split=split, gap=gap).filter(pl.col("split") | (pl.col("gap") > 0))
-    worst = worst.sort("split", "gap", descending=True, maintain_order=True).head(limit)
+    first, second = scorers = [saved.scorer(entry) for entry in entries]
+    agreement, worst = compared(saved.table, first, second, limit)
+    worst = worst.select(
+        *ALLELE, "gene", **{first.column: "first_score", second.column: "second_score"}
+    )
     return {
-        "scores": list(thresholds),
-        "scored_by_both": len(both),
-        "spearman": correlation if correlation is None or math.isfinite(correlation) else None,
-        "thresholds": thresholds,
+        "scores": [first.name, second.name],
+        "scored_by_both": agreement["alleles"],
+        "spearman": agreement["spearman"],
+        "thresholds": {scorer.name: scorer.threshold for scorer in scorers},
         "reaching": {
-            "both": len(both.filter(first & second)),
-            f"only {entries[0].name}": len(both.filter(first & ~second)),
-            f"only {entries[1].name}": len(both.filter(second & ~first)),
+            "both": agreement["both"],
+            f"only {first.name}": agreement["only_first"],
+            f"only {second.name}": agreement["only_second"],
         },
-        "disagreements": worst.drop("split", "gap").to_dicts(),
+        "disagreements": worst.to_dicts(),
     }
 
 
@@ -160,9 +153,9 @@ def _refuse_unknown_names(saved: Saved, q: Query) -> None:
     if q.region:
         _reference(project).regions([parse_region(q.region)])
     if q.gene:
-        genes = pl.scan_parquet(project.root / _GENES, glob=False)
+        genes = pl.scan_parquet(project.root / GENES, glob=False)
         listed = genes.filter(is_listed(Only(genes=(q.gene,))))
-        if not (project.root / _GENES).exists() or listed.collect().is_empty():
+        if not (project.root / GENES).exists() or listed.collect().is_empty():
             lookup.gene(project, q.gene)
 
 

@@ -4,20 +4,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import polars as pl
+
 from seqwarrant.genome.alleles import overlapping
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.findings import Findings
-from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.plan import Only, Plan
 from seqwarrant.spec.regions import Region
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.steps.calling.ploidy import ploidy, sex_contigs
 from seqwarrant.steps.calling.reads import quietly
 from seqwarrant.steps.preflight.alignments import inspect_reads
+from seqwarrant.steps.preflight.analyses import inspect_gwas, inspect_saturation
 from seqwarrant.steps.preflight.inspection import Inspection
-from seqwarrant.steps.preflight.scoring import evenly_spread, narrowing_problems, seconds_an_allele
+from seqwarrant.steps.preflight.scoring import (
+    evenly_spread,
+    narrowing_problems,
+    reference_problems,
+    seconds_an_allele,
+)
 from seqwarrant.steps.preflight.variants import inspect_source, inspect_vcf
 
 
@@ -79,13 +87,32 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
             if sites := _existing(source.vcf):
                 inspect_source(sites, source, reference, found)
 
-    scoring = {}
-    if genes is not None and scope:
+    asked: list[tuple[list[str], pl.DataFrame, int]] = []  # Scores, typical alleles, how many.
+    if reference:
+        for region in plan.saturate:
+            with about(f"saturate {region.name}") as found:
+                snvs = inspect_saturation(region, reference, found)
+                asked.append(([region.score], snvs, found.records))
+        if plan.gwas and _existing(plan.gwas.leads) and _existing(plan.gwas.panel):
+            with about("gwas", "gwas.panel") as found:
+                spread = inspect_gwas(plan.gwas, reference, found)
+                asked.append((plan.gwas_scores, spread, found.records))
+
+    scoring, extra = {}, {}
+    if reference and genes is not None and scope:
         if typical is None or typical.is_empty():
             typical = evenly_spread(scope, max([1, *records.values()]))
         for entry in plan.score:
-            problems += (f"score {entry.name}: {p}" for p in narrowing_problems(entry.only, genes))
+            wrong = [
+                *narrowing_problems(entry.only, genes),
+                *reference_problems(entry, genes, reference),
+            ]
+            problems += (f"score {entry.name}: {problem}" for problem in wrong)
             scoring[entry.name] = seconds_an_allele(entry, genes, typical)
+            whole = entry.model_copy(update={"only": Only()})
+            if own := [(like, count) for names, like, count in asked if entry.name in names]:
+                seconds = sum(count * seconds_an_allele(whole, genes, like) for like, count in own)
+                extra[entry.name] = sum(count for _, count in own), seconds
 
     with_reads = [sample.row for sample in samples if sample.reads]
     if with_reads and not plan.call:
@@ -102,6 +129,7 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
         bases=bases,
         records=records,
         scoring=scoring,
+        extra=extra,
     )
 
 

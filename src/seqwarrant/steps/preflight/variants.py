@@ -63,7 +63,7 @@ def inspect_vcf(
     inside = alleles.with_columns(pl.col("chrom").replace(found.contigs))
     inside = inside if regions is None else inside.filter(overlapping(inside, regions))
     found.records, found.alleles = len(inside), inside.select(ALLELE)
-    if not _is_small(path) and len(records):
+    if not is_small(path) and len(records):
         # The first records say little of regions elsewhere, which get their share by length.
         bases = sum(end - start for _, start, end in regions or ())
         count = max(found.records, len(alleles) * bases / sum(reference.lengths.values()))
@@ -78,11 +78,15 @@ def inspect_source(
     vcf = Vcf(path)
     with collecting(found.problems):
         declared_fields(vcf, source.fields)
+    inspect_sites(vcf, reference, found)
+
+
+def inspect_sites(vcf: Vcf, reference: Reference | None, found: Inspection) -> None:
     if _inspect_records(vcf, reference, found)[1] is not None:
-        found.notes.append(f"{path}: its few records with a wrong REF are passed over.")
+        found.notes.append(f"{vcf.path}: its few records with a wrong REF are passed over.")
 
 
-def _is_small(path: Path) -> bool:
+def is_small(path: Path) -> bool:
     return path.stat().st_size <= SMALL_BYTES
 
 
@@ -90,7 +94,7 @@ def _inspect_records(
     vcf: Vcf, reference: Reference | None, found: Inspection
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     """The records that were read, and any stray alleles among them whose REF is wrong."""
-    path, small = vcf.path, _is_small(vcf.path)
+    path, small = vcf.path, is_small(vcf.path)
     if reference:
         found.contigs = reference.match(vcf.contigs, path)
     if not small:

@@ -39,25 +39,37 @@ def split(
     consequences: Path | None = None,
     annotations: list[Path] = [],  # noqa: B006
     frequencies: list[str] = [],  # noqa: B006
+    extra: list[Path] = [],  # noqa: B006
 ) -> None:
-    """Cut the wanted alleles that `scored` lacks into stretches of the genome of equal cost."""
+    """Cut the wanted alleles that `scored` lacks into stretches of the genome of equal cost.
+
+    The `extra` alleles are wanted whatever `only` says.
+    """
     card = model_card(model)
     adapter = adapter_for(card, card.resolve(parameters, model), pl.read_parquet(genes, glob=False))
     new = [pl.DataFrame(schema=SCHEMA).with_columns(cost=pl.lit(0.0))]
+    listed = [pl.read_parquet(path, glob=False) for path in extra]
+    extras = pl.concat([pl.DataFrame(schema=SCHEMA), *listed]).partition_by("chrom", as_dict=True)
+
+    def want(wanted: pl.DataFrame, chrom: str) -> None:
+        if (chrom,) in extras:
+            wanted = pl.concat([wanted, extras.pop((chrom,))]).unique().sort(ALLELE)
+        if scored:
+            done = _rows(scored, chrom).filter(metric=HEADLINE).select(ALLELE).collect()
+            wanted = wanted.join(done, ALLELE, "anti", maintain_order="left")
+        new.extend(costed(adapter, chunk) for chunk in chunks(wanted, _CHUNK))
 
     def unwanted() -> Iterator[pl.DataFrame]:
         yield pl.DataFrame(schema=SCORES)
         for contig in _by_contig(alleles):
             judged = reasons(contig, only, consequences, annotations, frequencies)
-            wanted = judged.filter(pl.col("status").is_null()).select(ALLELE)
-            if scored:
-                done = _rows(scored, contig).filter(metric=HEADLINE).select(ALLELE).collect()
-                wanted = wanted.join(done, ALLELE, "anti", maintain_order="left")
-            new.extend(costed(adapter, chunk) for chunk in chunks(wanted, _CHUNK))
+            want(judged.filter(pl.col("status").is_null()).select(ALLELE), contig["chrom"][0])
             rows = judged.drop_nulls("status").with_columns(metric=pl.lit(HEADLINE))
             yield pl.concat([pl.DataFrame(schema=SCORES), rows], how="diagonal")
 
     write_table(unwanted(), left_out)
+    for (chrom,) in list(extras):
+        want(pl.DataFrame(schema=SCHEMA), chrom)
     table = pl.concat(new)
     costs = table["cost"].to_numpy()
     middles = costs.cumsum() - costs / 2
@@ -71,11 +83,10 @@ def _by_contig(alleles: Path) -> Iterator[pl.DataFrame]:
     return (on_contig(alleles, name).select(ALLELE).collect() for name in names.collect()["chrom"])
 
 
-def _rows(segments: list[Path], alleles: pl.DataFrame) -> pl.LazyFrame:
-    """Those on the contig of these alleles, each with the number of its `segment`."""
+def _rows(segments: list[Path], chrom: str) -> pl.LazyFrame:
+    """Those on one contig, each with the number of its `segment`."""
     return pl.concat(
-        on_contig(path, alleles["chrom"][0]).with_columns(segment=number)
-        for number, path in enumerate(segments)
+        on_contig(path, chrom).with_columns(segment=number) for number, path in enumerate(segments)
     )
 
 
@@ -86,23 +97,23 @@ def costed(adapter: ModelAdapter, alleles: pl.DataFrame) -> pl.DataFrame:
     return joined.with_columns(pl.col("cost").fill_null(0))
 
 
-def gather(*, alleles: Path, scores: list[Path], out: Path) -> None:
+def gathered(alleles: Path, scores: list[Path]) -> Iterator[pl.DataFrame]:
     """Each allele's rows, from the first of `scores` that has it."""
+    yield pl.scan_parquet(scores[0], glob=False).head(0).collect()
+    for wanted in _by_contig(alleles):
+        rows = _rows(scores, wanted["chrom"][0])
+        answered = rows.filter(pl.col("status").is_not_null(), metric=HEADLINE)
+        first = answered.group_by(ALLELE).agg(pl.col("segment").min()).collect()
+        chosen = wanted.join(first, ALLELE, "left", maintain_order="left")
+        if len(missing := chosen.filter(pl.col("segment").is_null())):
+            chrom, pos, ref, alt = missing.row(0)[:4]
+            raise UserError(
+                f"{len(missing):,} alleles of {alleles} have neither a score nor a reason, the "
+                f"first being {chrom}:{pos} {ref:.20}>{alt:.20}. Run with --forcerun score."
+            )
+        kept = chosen.lazy().join(rows, [*ALLELE, "segment"], maintain_order="left_right")
+        yield kept.drop("segment").collect()
 
-    def parts() -> Iterator[pl.DataFrame]:
-        yield pl.scan_parquet(scores[0], glob=False).head(0).collect()
-        for wanted in _by_contig(alleles):
-            rows = _rows(scores, wanted)
-            answered = rows.filter(pl.col("status").is_not_null(), metric=HEADLINE)
-            first = answered.group_by(ALLELE).agg(pl.col("segment").min()).collect()
-            chosen = wanted.join(first, ALLELE, "left", maintain_order="left")
-            if len(missing := chosen.filter(pl.col("segment").is_null())):
-                chrom, pos, ref, alt = missing.row(0)[:4]
-                raise UserError(
-                    f"{len(missing):,} alleles of {alleles} have neither a score nor a reason, the "
-                    f"first being {chrom}:{pos} {ref:.20}>{alt:.20}. Run with --forcerun score."
-                )
-            kept = chosen.lazy().join(rows, [*ALLELE, "segment"], maintain_order="left_right")
-            yield kept.drop("segment").collect()
 
-    write_table(parts(), out)
+def gather(*, alleles: Path, scores: list[Path], out: Path) -> None:
+    write_table(gathered(alleles, scores), out)

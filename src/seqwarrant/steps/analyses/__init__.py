@@ -1,0 +1,1 @@
+"""What a plan asks of its scores: saturation, GWAS loci and comparisons."""
