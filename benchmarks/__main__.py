@@ -16,7 +16,15 @@ from tempfile import TemporaryDirectory
 from benchmarks.chart import chart
 from benchmarks.measure import ROOT, Row
 
-SUITES = ("splicing", "splicing_relatives", "annotation", "scale", "commands", "audit")
+SUITES = (
+    "splicing",
+    "splicing_relatives",
+    "chrombpnet",
+    "annotation",
+    "scale",
+    "commands",
+    "audit",
+)
 PAGE = ROOT / "docs" / "performance.md"
 FIGURES = (
     ROOT / "benchmarks" / "figures.json"

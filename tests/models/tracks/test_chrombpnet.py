@@ -1,4 +1,5 @@
 import io
+import json
 import shutil
 import sys
 import tarfile
@@ -12,6 +13,7 @@ from seqwarrant.models.tracks.archives import FOLDS
 from seqwarrant.registry import weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.routing import Need, route
+from seqwarrant.spec.documents import parse_yaml
 from seqwarrant.spec.errors import UserError
 from tests.builders.splicing import random_bases, write_genome
 from tests.builders.tracks import TUTORIAL, libraries, plain_pair, scored, write_fold
@@ -29,7 +31,8 @@ def bpnet():
 
 
 def test_a_trained_bpnet_gives_its_reference_outputs(bpnet, data, tmp_path):
-    card = model_card("chrombpnet-k562").model_copy(update={"settings": TUTORIAL})
+    settings = parse_yaml(json.dumps(TUTORIAL), "card")  # As a card's are read: all of it text.
+    card = model_card("chrombpnet-k562").model_copy(update={"settings": settings})
     shutil.copy(data / "bpnet" / TUTORIAL["members"][0], tmp_path)
     (tmp_path / "genes.gtf").write_text('chr19\t.\texon\t1\t9\t.\t+\t.\tgene_id "G";\n')
     wanted = pl.read_csv(data / "bpnet/reference.tsv", separator="\t")

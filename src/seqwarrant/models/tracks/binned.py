@@ -1,8 +1,4 @@
-"""What Enformer and Borzoi share: a tissue's tracks, picked from the maker's table of targets.
-
-The card's settings: `bins` and `step`, the output's shape; and `tracks`, which gives each tissue
-its assays, and each assay a pattern for the whole of a description after `ASSAY:`.
-"""
+"""What Enformer and Borzoi share: a tissue's tracks, picked from the maker's table of targets."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,7 +11,15 @@ from seqwarrant.models.adapter import FLOATS, SUBJECT
 from seqwarrant.models.dna import DnaAdapter, Floats, Output, Window
 from seqwarrant.models.tracks.bins import rebinned
 from seqwarrant.spec.cards import ModelCard
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
+
+
+class Settings(Frozen):
+    bins: int
+    step: int  # Bases a bin.
+    # By tissue and assay: a pattern for the whole of a description, after `ASSAY:`.
+    tracks: dict[str, dict[str, str]]
 
 
 class BinnedAdapter(DnaAdapter):
@@ -25,9 +29,12 @@ class BinnedAdapter(DnaAdapter):
 
     def __init__(self, card: ModelCard, parameters: Mapping[str, Any], genes: pl.DataFrame) -> None:
         super().__init__(card, parameters, genes)
-        self.bins, self.step = card.settings["bins"], card.settings["step"]
+        settings = Settings.parse(card.settings, f"The settings of {card.name}")
+        self.bins, self.step = settings.bins, settings.step
         self.margin = (card.context - self.bins * self.step) // 2
-        self.assays: dict[str, str] = card.settings["tracks"][parameters["tissue"]]
+        if (tissue := parameters.get("tissue")) not in settings.tracks:
+            raise UserError(f"{card.name} has no tracks for {tissue}. Add them to its settings.")
+        self.assays = settings.tracks[tissue]
         tracks = {f"{allele}_{assay}": FLOATS for assay in self.assays for allele in ("ref", "alt")}
         self.predictions = pl.Schema({**SUBJECT, "start": pl.Int32(), "step": pl.Int32(), **tracks})
 
@@ -79,7 +86,7 @@ class BinnedAdapter(DnaAdapter):
         """From (sequences, bins, chosen tracks)."""
         if tracks.shape[1] != self.bins:
             raise UserError(
-                f"{self.card.title} gave {tracks.shape[1]:,} bins, but its card says {self.bins:,}. "
+                f"{self.card.title} gave {tracks.shape[1]:,} bins, not its card's {self.bins:,}. "
                 "Use the weights that the card names."
             )
         return [{"tracks": each} for each in tracks]

@@ -1,8 +1,4 @@
-"""ChromBPNet through bpnet-lite, scored as its maker's variant-scorer does.
-
-The card's settings: `members`, the weights' files (default: the five folds); `architecture`,
-BPNet's arguments, for members in safetensors; and `both_strands` (default true).
-"""
+"""ChromBPNet through bpnet-lite, scored as its maker's variant-scorer does."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,13 +6,22 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from pydantic import Field
 
 from seqwarrant.models.adapter import FLOATS, HEADLINE, SUBJECT
 from seqwarrant.models.devices import require_device
 from seqwarrant.models.dna import DnaAdapter, Finding, Floats, Output, Window, on_reference, one_hot
 from seqwarrant.models.tracks.archives import FOLDS
 from seqwarrant.spec.cards import ModelCard
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
+
+
+class Settings(Frozen):
+    members: tuple[str, ...] = tuple(FOLDS)
+    # BPNet's arguments, for members in safetensors.
+    architecture: dict[str, int | bool] = Field(default_factory=dict)
+    both_strands: bool = True
 
 
 class Adapter(DnaAdapter):
@@ -28,7 +33,8 @@ class Adapter(DnaAdapter):
     def __init__(self, card: ModelCard, parameters: Mapping[str, Any], genes: pl.DataFrame) -> None:
         # A card has one tissue, whether or not it is asked for.
         super().__init__(card, {**parameters, "tissue": next(iter(card.tissues), None)}, genes)
-        self.both_strands = card.settings.get("both_strands", True)
+        self._settings = Settings.parse(card.settings, f"The settings of {card.name}")
+        self.both_strands = self._settings.both_strands
         self.predictions = pl.Schema(
             {**SUBJECT, "start": pl.Int32(), "ref_coverage": FLOATS, "alt_coverage": FLOATS}
         )
@@ -36,7 +42,7 @@ class Adapter(DnaAdapter):
     def load(self, weights: Path, device: str) -> None:
         require_device(device)
         self._device = device
-        members = self.card.settings.get("members", FOLDS)
+        members = self._settings.members
         self._folds = [self._read(weights / name).eval().to(device) for name in members]
 
     def _read(self, path: Path) -> Any:
@@ -47,7 +53,7 @@ class Adapter(DnaAdapter):
         try:
             if path.suffix == ".h5":
                 return BPNet.from_chrombpnet(path)
-            model = BPNet(**self.card.settings["architecture"])
+            model = BPNet(**self._settings.architecture)
             model.load_state_dict(load_file(path))
         except (OSError, KeyError, RuntimeError, SafetensorError) as error:
             raise UserError(
