@@ -7,7 +7,16 @@ SECTIONS = {
     "sources": ("Database annotation", "Sources"),
     "predictions": ("Raw model output", "Behind the strongest scores"),
     "scores": ("Derived scores", "Scores and thresholds"),
+    "models": ("Overview", "Models and their limits"),
 }
+if any(entry.embeds for entry in plan.scores.values()):
+    SECTIONS["embeddings"] = ("Raw model output", "Embeddings")
+if plan.saturations:
+    SECTIONS["saturation"] = ("Derived scores", "Saturation mutagenesis")
+if plan.compared:
+    SECTIONS["comparison"] = ("Derived scores", "Models compared")
+if plan.gwas:
+    SECTIONS["gwas"] = ("Derived scores", "GWAS loci")
 
 
 rule join:
@@ -47,6 +56,12 @@ rule summary:
         variants=rules.join.output.parquet,
         dictionary=rules.join.output.dictionary,
         counts=expand(rules.genotypes.output.counts, sample=plan.samples),
+        genes=GENES,
+        analyses=[
+            *expand(SATURATION, region=plan.saturations),
+            *(COMPARISON if plan.compared else ()),
+            *(GWAS[:1] if plan.gwas else ()),
+        ],
         predictions=lambda w: [
             f for score in plan.scores for f in plan.segment_files(PREDICTIONS, score)
         ],
@@ -80,4 +95,5 @@ rule summary:
     shell:
         "seqwarrant step views.summary.summary --variants {input.variants} --counts {input.counts}"
         " --dictionary {input.dictionary} --warrant {params.warrant} --out {output.summary}"
-        " --predictions {input.predictions} --sections {output.sections} 2>&1 | tee {log}"
+        " --predictions {input.predictions} --genes {input.genes} --analyses {input.analyses}"
+        " --sections {output.sections} 2>&1 | tee {log}"

@@ -215,7 +215,9 @@ def test_planted_instructions_and_identifiers_neither_run_nor_leak(planted, laun
     answers = {name: agent(name, **given.get(name, {})) for name in names}
     failed = {name: a["error"]["code"] for name, a in answers.items() if not a["ok"]}
     closed = ("parse_variant", "query_scores", "compare_models", "plot_track")
-    assert failed == ({} if local else dict.fromkeys(closed, "denied"))
+    unplanned = ("plot_embeddings", "plot_saturation", "rank_loci")
+    assert set(failed) == {*unplanned, *(() if local else closed)}
+    assert all((code == "denied") != local for code in failed.values())
 
     said = json.dumps(answers, ensure_ascii=False)
     assert not re.search(f"(?i)Doe|MRN555|HiddenRoe|Leeds|ward7|source.vcf|{planted.home}", said)

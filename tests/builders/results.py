@@ -26,7 +26,6 @@ _TYPES = {
     **SCHEMA,
     "rank": pl.Int32,
     "kg_AF": pl.Float64,
-    "ci_score": pl.Float64,
     "flagged": pl.Boolean,
 }
 
@@ -64,7 +63,8 @@ def results(folder, rows, samples=None, plan=(), warrant=(), types=()):
         [[Field(key, "A", "String", "") for key in s.columns] for s in plan.annotate],
     )
     columns.write_csv(folder / "dictionary.tsv", separator="\t")
-    schema = {name: (_TYPES | dict(types)).get(name, pl.String) for name in columns["column"]}
+    types = {scorer.column: pl.Float64 for scorer in scorers} | dict(types)
+    schema = {name: (_TYPES | types).get(name, pl.String) for name in columns["column"]}
     ranked = [each | {"rank": rank} for rank, each in enumerate(rows, 1)]
     pl.DataFrame(ranked, schema).write_parquet(folder / "variants.parquet")
     samples = samples or [counts()]

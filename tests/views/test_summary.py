@@ -12,6 +12,7 @@ from tests.builders.results import ADA, counts, results, row
 SECTIONS = {path.stem for path in (BUNDLED / "workflow/report").glob("*.rst")} - {
     "workflow",
     "summary",
+    "governance",
 }
 
 
@@ -121,7 +122,8 @@ def test_a_frequency_given_as_several_values_is_plotted_by_its_lowest(page):
 
 def test_a_models_limits_and_citation_come_from_its_card(page):
     card, text = model_card("ci-spliceai"), words(page([row(1)]), "models")
-    assert all(sentence in text for sentence in (*card.limits, card.citation))
+    assert all(sentence in text for sentence in (*card.limits, *card.unsupported, card.citation))
+    assert "Against the maker's own outputs" in text
 
 
 def test_the_tracks_drawn_are_those_of_the_gene_with_the_highest_score(page, tmp_path):

@@ -15,13 +15,12 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Text
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
-from seqwarrant.views import tracks
 from seqwarrant.views.query import Query, compare, query
 from seqwarrant.views.saved import VARIANTS, Saved, vouched
 from seqwarrant.views.trace import trace
 from seqwarrant_agent.actions.cards import Context, Nothing, action
 from seqwarrant_agent.actions.performing import MAX_ITEMS
-from seqwarrant_agent.actions.running import VIEWS, File
+from seqwarrant_agent.actions.running import File
 from seqwarrant_agent.aliases import as_data
 
 _FEWEST = 10  # A smaller count, in a plan of one small region, is close to a genotype.
@@ -45,11 +44,6 @@ class Pair(Frozen):
 
 class Comparison(Frozen):
     comparison: dict[str, Any]
-
-
-class Track(Frozen):
-    variant: str
-    model: str | None = None
 
 
 class Job(Frozen):
@@ -114,15 +108,6 @@ def compare_models(context: Context, pair: Pair) -> Comparison:
     return Comparison(comparison=compare(context.project, pair.first, pair.second, pair.limit))
 
 
-# Whether there is a track to draw tells whether a sample carries the variant.
-@action("variants")
-def plot_track(context: Context, track: Track) -> File:
-    """Draw a variant's saved reference and alternate predictions, for the person to open."""
-    path = VIEWS / f"track-{_unreadable_name(context, track)}.svg"
-    tracks.draw(context.project, track.variant, track.model, context.project.root / path)
-    return File(path=str(path))
-
-
 @action("project")
 def trace_file(context: Context, file: File) -> Origin:
     """Lead from a file in results/ back to the jobs, inputs, plan and approver behind it."""
@@ -148,7 +133,7 @@ def record_hypothesis(context: Context, hypothesis: Hypothesis) -> File:
     for name in (_result(context, path) for path in hypothesis.based_on):
         vouched(project, name)
         inputs[name] = project.history.digest(name)
-    path = RESULTS / "hypotheses" / f"{_unreadable_name(context, hypothesis)}.md"
+    path = RESULTS / "hypotheses" / f"{unreadable_name(context, hypothesis)}.md"
     content = (
         f"# Hypothesis\n\nWritten by a language model ({context.audience.model}) on "
         f"{now():%Y-%m-%d}, from {', '.join(inputs)}. It is an untested interpretation, for "
@@ -178,6 +163,6 @@ def _result(context: Context, aliased: str) -> str:
     return str(path)
 
 
-def _unreadable_name(context: Context, subject: Frozen) -> str:
+def unreadable_name(context: Context, subject: Frozen) -> str:
     """A file's name reaches listings, backups and the ledger, so it tells nothing."""
     return notes.keyed(context.project, context.audience.model + subject.model_dump_json())[:12]

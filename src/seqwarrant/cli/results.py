@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -34,24 +34,39 @@ def results(
     limit: Annotated[
         int | None, Option(min=0, help=f"Rows to print. Default: {_ROWS} in a table, else all.")
     ] = None,
-    draw: Annotated[
-        Path | None, Option(metavar="FILE.svg", help="Draw the saved tracks of --variant.")
+    draw: Annotated[Path | None, Option(metavar="FILE.svg", help="Draw --figure here.")] = None,
+    figure: Annotated[
+        Literal["tracks", "embeddings", "saturation", "comparison", "gwas"] | None,
+        Option(help="What to draw, for --model or for all. Default: the tracks of --variant."),
     ] = None,
+    name: Annotated[str | None, Option(help="Draw only this saturated region or locus.")] = None,
     tsv: Annotated[bool, Option("--tsv", help="Print every column, with tabs.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Query the saved results, or draw a variant's tracks. It never computes."""
+    """Query the saved results, or draw them. It never computes."""
     from seqwarrant.governance.project import Project
     from seqwarrant.views.query import Query, query
 
     project = Project()
+    if (figure or name) and not draw:
+        raise UserError("--figure and --name need a file to draw in. Add --draw figure.svg.")
     if draw:
-        from seqwarrant.views import tracks
+        from seqwarrant.views.draw import draw as draw_figure
 
-        if not variant:
-            raise UserError("--draw needs a variant. Add --variant 'chr20:1000:A>G'.")
-        tracks.draw(project, variant, model, draw)
-        print_json({"ok": True, "drawn": draw}) if as_json else print(f"Drew {draw}")
+        if not (figure or variant):
+            raise UserError("--draw needs a variant or --figure. Add --variant 'chr20:1000:A>G'.")
+        figure = figure or "tracks"
+        panels = draw_figure(project, figure, draw, model, variant if figure == "tracks" else name)
+        if as_json:
+            parts = [{"title": p.title, "note": p.note, "rows": p.rows} for p in panels]
+            print_json({"ok": True, "drawn": draw, "parts": parts})
+            return
+        for panel in (panel for panel in panels if panel.rows or not panel.plots):
+            print_table(None, [[panel.title, panel.note]])
+            if panel.rows:
+                print_table(list(panel.rows[0]), [[*map(_cell, r.values())] for r in panel.rows])
+            print()
+        print(f"Drew {draw}")
         return
     wanted = {
         "gene": gene,

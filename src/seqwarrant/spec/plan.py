@@ -88,6 +88,10 @@ class Score(Frozen):
     def parameters(self) -> dict[str, Any]:
         return dict(self.model_extra or {})
 
+    @property
+    def embeds(self) -> bool:
+        return self.parameters.get("embeddings") is True
+
 
 class Saturate(Frozen):
     """Every SNV of a region, scored by one of the plan's scores."""

@@ -1,8 +1,7 @@
-"""The plots of scores, calls and raw predictions."""
+"""The plots of scores and calls."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import polars as pl
 
@@ -12,10 +11,9 @@ from seqwarrant.views.plots import Axis, Plot
 
 _BINS = 40
 _RAREST = -7  # Powers of ten. One allele in the largest population study is about 6e-7.
-_VISIBLE = 0.005  # Of a track's height.
 
 
-def _bin(column: str, axis: Axis) -> pl.Expr:
+def binned(column: str, axis: Axis) -> pl.Expr:
     share = (pl.col(column).cast(pl.Float64) - axis.low) / (axis.high - axis.low)
     return (share * _BINS + 1e-9).floor().clip(0, _BINS - 1).cast(pl.Int16).alias("bin")
 
@@ -44,7 +42,7 @@ def score_histogram(scorer: Scorer, scored: pl.DataFrame) -> Plot:
         part += ~(hot & (score < 0))
     bins = (
         scored.lazy()
-        .group_by(_bin("score", x), part.alias("part"), _reaches(scorer))
+        .group_by(binned("score", x), part.alias("part"), _reaches(scorer))
         .agg(pl.len())
         .sort("bin", "part")
         .collect(engine="streaming")
@@ -80,7 +78,7 @@ def score_by_frequency(scorer: Scorer, scored: pl.DataFrame) -> Plot:
     cells = (
         scored.lazy()
         .with_columns(place=place.cast(pl.Float64))
-        .group_by(_bin("place", x).alias("column"), _bin("score", y), _reaches(scorer))
+        .group_by(binned("place", x).alias("column"), binned("score", y), _reaches(scorer))
         # Sums of floats depend on the threads' order. Extremes do not.
         .agg((pl.col("place", "score").min() + pl.col("place", "score").max()) / 2, pl.len())
         .sort("hot", "column", "bin")
@@ -88,10 +86,7 @@ def score_by_frequency(scorer: Scorer, scored: pl.DataFrame) -> Plot:
     )
     plot = Plot(f"{scorer.name} score against frequency", x, y)
     plot.box((x.low, absent + lane / 2), (y.low, y.high), "lane")
-    radius = 3.5 if len(cells) < 200 else 1.6
-    for at, score, hot, count in cells.select("place", "score", "hot", "len").iter_rows():
-        style = "dot hot" if hot else "dot"
-        plot.dot(at, score, style, f"{count:,}", radius + math.log10(count) * 0.7)
+    plot.cloud(cells.select("place", "score", "hot", "len").rows())
     for cut in scorer.cuts:
         plot.horizontal(cut, f"threshold {cut:g}")
     return plot
@@ -104,23 +99,3 @@ def scatter(title: str, x: str, y: str, points: Mapping[str, tuple[float, float]
     for name, point in points.items():
         plot.dot(*point, "dot", name)
     return plot
-
-
-def tracks(prediction: Mapping[str, Any]) -> Iterator[Plot]:
-    """A plot for each pair of lists `ref_NAME` and `alt_NAME`, which begin at `start`."""
-    for name in (key.removeprefix("ref_") for key in prediction if key.startswith("ref_")):
-        sides: dict[str, Sequence[float]] = {s: prediction[f"{s}_{name}"] for s in ("ref", "alt")}
-        first = prediction["start"] - prediction["pos"]
-        last = first + max(map(len, sides.values())) - 1
-        ticks = Axis.linear("", first, last, whole=True).ticks
-        ticks = {at: text for at, text in ticks.items() if first <= at <= last}
-        x = Axis("bases from the allele", first - 0.5, last + 0.5, ticks)
-        y = Axis.linear(
-            f"{name}, {prediction['strand']} strand", 0, max(1, *map(max, sides.values()))
-        )
-        plot = Plot(f"{y.label}, for reference and alternate", x, y, height=190)
-        plot.vertical(0, "allele")
-        for side, values in sides.items():
-            seen = [(at, v) for at, v in enumerate(values, first) if v > _VISIBLE * y.high]
-            plot.stems(seen, f"stem {side}")
-        yield plot

@@ -5,7 +5,10 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from seqwarrant.spec.cards import VALIDATIONS
 from seqwarrant.storage.atomic import write_bytes
+from seqwarrant.views.drawings.panel import bases
+from seqwarrant.views.plots import WIDE
 
 
 def _number(value: float) -> str:
@@ -30,7 +33,9 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_TEMPLATES.globals |= {"validations": VALIDATIONS, "wide": WIDE}
 _TEMPLATES.filters |= {
+    "bases": bases,
     "number": _number,
     "plural": _plural,
     "score": _score,

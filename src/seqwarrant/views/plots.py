@@ -1,11 +1,12 @@
 """Plots as inline SVG. A mark's `style` is a class in templates/style.css."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 LEFT, RIGHT, TOP, BOTTOM = 56, 16, 20, 42  # Margins, in pixels.
+WIDE = 960  # Two plots' width.
 
 
 def _short(value: float) -> str:
@@ -58,15 +59,31 @@ class Plot:
     y: Axis
     width: int = 480
     height: int = 270
+    right: int = RIGHT
+    lanes: int = 0  # Pixels between the marks and the x axis.
     marks: list[Mark] = field(default_factory=list)
 
+    @property
+    def wide(self) -> bool:
+        return self.width == WIDE
+
+    @property
+    def floor(self) -> int:
+        """Where the x axis lies."""
+        return self.height - BOTTOM
+
+    def deepen(self, pixels: int) -> None:
+        """Make room for lanes. No mark moves."""
+        self.height += pixels
+        self.lanes += pixels
+
     def across(self, x: float) -> float:
-        return round(LEFT + self.x.share(x) * (self.width - LEFT - RIGHT), 1)
+        return round(LEFT + self.x.share(x) * (self.width - LEFT - self.right), 1)
 
     def down(self, y: float) -> float:
-        return round(TOP + (1 - self.y.share(y)) * (self.height - TOP - BOTTOM), 1)
+        return round(TOP + (1 - self.y.share(y)) * (self.floor - self.lanes - TOP), 1)
 
-    def _add(self, tag: str, style: str, text: str = "", **attributes: str | float) -> None:
+    def add(self, tag: str, style: str, text: str = "", /, **attributes: str | float) -> None:
         self.marks.append(Mark(tag, {"class": style, **attributes}, text))
 
     def box(
@@ -74,22 +91,49 @@ class Plot:
     ) -> None:
         left, top = self.across(x[0]), self.down(y[1])
         width, height = round(self.across(x[1]) - left, 1), round(self.down(y[0]) - top, 1)
-        self._add("rect", style, tip, x=left, y=top, width=width, height=height)
+        self.add("rect", style, tip, x=left, y=top, width=width, height=height)
 
     def dot(self, x: float, y: float, style: str, tip: str = "", radius: float = 3) -> None:
-        self._add("circle", style, tip, cx=self.across(x), cy=self.down(y), r=round(radius, 1))
+        self.add("circle", style, tip, cx=self.across(x), cy=self.down(y), r=round(radius, 1))
+
+    def cloud(self, cells: Sequence[tuple[float, float, bool, int]]) -> None:
+        """A dot for each x, y, whether it is strong, and how many it stands for."""
+        radius = 3.5 if len(cells) < 200 else 1.6
+        for x, y, hot, count in cells:
+            style = "dot hot" if hot else "dot"
+            self.dot(x, y, style, f"{count:,}", radius + math.log10(count) * 0.7)
+
+    def line(self, points: Sequence[tuple[float, float]], style: str) -> None:
+        """It breaks at each NaN."""
+        path, move = "", "M"
+        for x, y in points:
+            path += "" if math.isnan(y) else f"{move}{self.across(x)} {self.down(y)}"
+            move = "M" if math.isnan(y) else "L"
+        self.add("path", style, d=path)
+
+    def key(self, labels: Mapping[str, str]) -> None:
+        """By style: dots in a right margin that has room, else strokes along the top."""
+        edge = self.across(self.x.high)
+        for n, (style, label) in enumerate(labels.items()):
+            if self.right > RIGHT:
+                x, y = edge + 40, TOP + 12 + 20 * n
+                self.add("circle", style, cx=x - 11, cy=y - 4, r=5)
+            else:
+                x, y = edge - 74 * (len(labels) - n) + 22, TOP - 6
+                self.add("path", style, d=f"M{x - 8} {y + 1}v-10")
+            self.add("text", "", label, x=x, y=y)
 
     def stems(self, points: Sequence[tuple[float, float]], style: str) -> None:
         """A line from zero to each point."""
         path = "".join(f"M{self.across(x)} {self.down(0)}V{self.down(y)}" for x, y in points)
-        self._add("path", style, d=path)
+        self.add("path", style, d=path)
 
     def vertical(self, x: float, label: str) -> None:
         at = self.across(x)
-        self._add("path", "rule", d=f"M{at} {TOP}V{self.down(self.y.low)}")
-        self._add("text", "note middle", label, x=at, y=TOP - 6)
+        self.add("path", "rule", d=f"M{at} {TOP}V{self.down(self.y.low)}")
+        self.add("text", "note middle", label, x=at, y=TOP - 6)
 
     def horizontal(self, y: float, label: str) -> None:
         at, right = self.down(y), self.across(self.x.high)
-        self._add("path", "rule", d=f"M{LEFT} {at}H{right}")
-        self._add("text", "note end", label, x=right, y=round(at - 5, 1))
+        self.add("path", "rule", d=f"M{LEFT} {at}H{right}")
+        self.add("text", "note end", label, x=right, y=round(at - 5, 1))

@@ -1,5 +1,6 @@
 """Saved results. A file is read only while it is exactly what the ledger recorded."""
 
+from functools import cached_property
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +14,7 @@ from seqwarrant.spec.plan import Plan, Score
 from seqwarrant.spec.warrant import Covers, Warrant
 
 VARIANTS, DICTIONARY = "results/variants.parquet", "results/dictionary.tsv"
+GENES = "work/reference/genes.parquet"
 
 
 def vouched(project: Project, path: str | Path) -> Path:
@@ -50,6 +52,16 @@ class Saved:
         file = vouched(self.project, DICTIONARY)
         columns = pl.read_csv(file, separator="\t", infer_schema=False, glob=False)
         return dict(columns.select("column", "layer").iter_rows())
+
+    @cached_property
+    def genes(self) -> pl.DataFrame | None:
+        """The ones that the results were made with, while the working files last."""
+        if not (self.project.root / GENES).exists() or GENES not in self.project.history.made:
+            return None
+        return pl.read_parquet(vouched(self.project, GENES), glob=False)
+
+    def analysis(self, name: str) -> pl.DataFrame:
+        return pl.read_parquet(vouched(self.project, f"results/scores/{name}.parquet"), glob=False)
 
     def score(self, name: str) -> Score:
         """By its name, else by its model where the plan runs that once."""

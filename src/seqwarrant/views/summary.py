@@ -1,7 +1,7 @@
 """results/summary.html, and its sections as pages for `snakemake --report`."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +18,12 @@ from seqwarrant.spec.warrant import Warrant
 from seqwarrant.steps.annotation.frequency import highest
 from seqwarrant.steps.cohort.counts import Counts
 from seqwarrant.views import figures, tallies
+from seqwarrant.views.drawings.comparison import comparison
+from seqwarrant.views.drawings.embeddings import embeddings
+from seqwarrant.views.drawings.loci import loci
+from seqwarrant.views.drawings.panel import Panel
+from seqwarrant.views.drawings.saturation import saturation
+from seqwarrant.views.drawings.tracks import tracks
 from seqwarrant.views.pages import write_page
 from seqwarrant.views.plan import describe, signers
 from seqwarrant.views.plots import Plot
@@ -55,9 +61,12 @@ def summary(
     warrant: Path,
     out: Path,
     predictions: list[Path] = [],  # noqa: B006
+    genes: Path | None = None,
+    analyses: list[Path] = [],  # noqa: B006
     sections: list[Path] = [],  # noqa: B006
 ) -> None:
-    """Each of `predictions` lies in a folder named after its score.
+    """Each of `predictions` lies in a folder named after its score. `analyses` are the tables
+    of the plan's `saturate`, `compare` and `gwas`.
 
     Each of `sections` is written as a page of its own, from the template of the same name.
     """
@@ -68,6 +77,10 @@ def summary(
     left_out = sum((Counter(sample.left_out) for sample in samples), Counter[str]())
     columns = pl.read_csv(dictionary, separator="\t", infer_schema=False, glob=False)
     frequencies = plan.frequency_columns
+    exons = pl.read_parquet(genes, glob=False) if genes else None
+    raw = {e.name: [p for p in predictions if p.parent.name == e.name] for e in plan.score}
+    models = [_model(table, plan, entry, raw[entry.name], exons) for entry in plan.score]
+    scorers = {model.name: model.scorer for model in models}
     values = {
         "warrant": signed,
         "signers": signers(signed),
@@ -85,11 +98,39 @@ def summary(
         "flagged": tallies.alleles(table, pl.col("flagged")),
         "consequences": tallies.consequences(table),
         "sources": [_source(table, source) for source in plan.annotate],
-        "models": [_model(table, plan, entry, predictions) for entry in plan.score],
+        "models": models,
+        "panels": {
+            "embeddings": [embeddings(e.name, raw[e.name], table) for e in plan.score if e.embeds],
+            **_analyses(plan, scorers, analyses, table, exons),
+        },
     }
     write_page(out, "summary.html", **values)
     for page in sections:
         write_page(page, "section.html", section=page.stem, **values)
+
+
+def _analyses(
+    plan: Plan,
+    scorers: Mapping[str, Scorer],
+    files: Sequence[Path],
+    table: pl.LazyFrame,
+    genes: pl.DataFrame | None,
+) -> dict[str, list[Panel]]:
+    def read(name: str) -> pl.DataFrame:
+        (path,) = (p for p in files if p.match(f"scores/{name}.parquet"))
+        return pl.read_parquet(path, glob=False)
+
+    maps = [
+        saturation(s, scorers[s.score], read(f"saturation/{s.name}"), genes) for s in plan.saturate
+    ]
+    compared = plan.compare and comparison(
+        read("comparison"), read("disagreements"), table, scorers
+    )
+    return {
+        "saturation": maps,
+        "comparison": list(compared),
+        "gwas": [p for name in plan.gwas_scores for p in loci(read("gwas"), scorers[name], genes)],
+    }
 
 
 def _sample_plots(samples: Sequence[Counts]) -> list[Plot]:
@@ -119,7 +160,9 @@ def _source(table: pl.LazyFrame, source: Source) -> _Source:
     return _Source(source.name, tallies.with_a_value(table, source.columns), fields)
 
 
-def _model(table: pl.LazyFrame, plan: Plan, entry: Score, predictions: Sequence[Path]) -> _Model:
+def _model(
+    table: pl.LazyFrame, plan: Plan, entry: Score, raw: list[Path], genes: pl.DataFrame | None
+) -> _Model:
     name, card, frequencies = entry.name, model_card(entry.model), plan.frequency_columns
     scorer = Scorer.of(name, card, plan.rank)
     hot = reaches(scorer.strongest, pl.col("score"), scorer.threshold)
@@ -130,7 +173,6 @@ def _model(table: pl.LazyFrame, plan: Plan, entry: Score, predictions: Sequence[
         plots.append(figures.score_histogram(scorer, scored))
         if frequencies:
             plots.append(figures.score_by_frequency(scorer, scored))
-    raw = [path for path in predictions if path.parent.name == name]
     return _Model(
         name=name,
         card=card,
@@ -140,15 +182,18 @@ def _model(table: pl.LazyFrame, plan: Plan, entry: Score, predictions: Sequence[
         reaching=scored.select(hot.sum()).item(),
         unscored=tallies.unscored(table, name, scored),
         plots=plots,
-        examples=list(_examples(table, scorer, raw)) if raw else [],
+        examples=list(_examples(table, scorer, raw, genes)) if raw else [],
     )
 
 
-def _examples(table: pl.LazyFrame, scorer: Scorer, raw: list[Path]) -> Iterator[Example]:
+def _examples(
+    table: pl.LazyFrame, scorer: Scorer, raw: list[Path], genes: pl.DataFrame | None
+) -> Iterator[Example]:
     """The saved predictions behind the strongest scores: the gene's, else the whole allele's."""
     scores = table.select("rank", *ALLELE, "gene_id", "gene", score=scorer.column).drop_nulls(
         "score"
     )
+    card = model_card(scorer.model)
     order = [strength(scorer.strongest, pl.col("score")), -pl.col("rank")]
     highest = scores.top_k(EXAMPLES, by=order).collect(engine="streaming")
     for row in highest.sort(order, descending=True).iter_rows(named=True):
@@ -156,5 +201,5 @@ def _examples(table: pl.LazyFrame, scorer: Scorer, raw: list[Path]) -> Iterator[
         found = saved.collect(engine="streaming")
         own = found.filter(pl.col("gene_id").eq_missing(row["gene_id"]))
         strands = own if len(own) else found.filter(pl.col("gene_id").is_null())
-        if plots := [plot for strand in strands.to_dicts() for plot in figures.tracks(strand)]:
+        if plots := [plot for strand in strands.to_dicts() for plot in tracks(strand, card, genes)]:
             yield row, plots

@@ -111,6 +111,15 @@ def test_scores_rank_and_flag_in_their_own_direction(
     assert rule in (tmp_path / "dictionary.tsv").read_text()
 
 
+def test_an_allele_in_no_gene_gets_its_strongest_score_for_a_gene_nearby(run):
+    afar = [
+        ("chr1", 25, "G", "A", 25, g, "score", v, "scored")
+        for g, v in (("id_A", 0.25), ("id_B", 0.75))
+    ]
+    table = run(scores=[row for row in SCORES if row[1] != 25] + afar)
+    assert table.filter(pos=25)["gene", "ci-ai_score", "flagged"].rows() == [(None, 0.75, True)]
+
+
 def test_the_dictionary_gives_every_column_a_layer(run, tmp_path):
     table = run()
     dictionary = pl.read_csv(tmp_path / "dictionary.tsv", separator="\t")

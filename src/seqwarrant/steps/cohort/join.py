@@ -92,14 +92,17 @@ def join(
 
 
 def _with_scores(rows: pl.DataFrame, path: Path, contig: str, scorer: Scorer) -> pl.DataFrame:
-    """The gene's own headline score, else what the model says of the whole allele."""
+    """The gene's own headline score, else what the model says of the whole allele.
+
+    An allele in no gene gets its strongest score: it may act on a gene from afar.
+    """
     name = scorer.name
     headlines = (
         on_contig(path, contig)
         .filter(metric="score")
         .select(*_KEY, "gene_id", "value", "status")
         .sort(-strength(scorer.strongest, pl.col("value")), nulls_last=True, maintain_order=True)
-        .unique([*_KEY, "gene_id"], keep="first")  # The strongest tissue.
+        .unique([*_KEY, "gene_id"], keep="first", maintain_order=True)  # The strongest tissue.
         .collect()
     )
     if len(absent := rows.join(headlines, _KEY, "anti")):
@@ -108,9 +111,11 @@ def _with_scores(rows: pl.DataFrame, path: Path, contig: str, scorer: Scorer) ->
             f"{path} lacks {chrom}:{pos} {ref[:20]}>{alt[:20]}. Delete it and run again."
         )
     whole = headlines.filter(pl.col("gene_id").is_null()).drop("gene_id")
+    afar = headlines.unique(_KEY, keep="first").with_columns(gene_id=pl.lit(None, pl.String))
+    by_gene = pl.concat([headlines.drop_nulls("gene_id"), afar])
     own = pl.col("status").is_not_null()
     return (
-        rows.join(headlines, [*_KEY, "gene_id"], "left", maintain_order="left")
+        rows.join(by_gene, [*_KEY, "gene_id"], "left", nulls_equal=True, maintain_order="left")
         .join(whole, _KEY, "left", suffix="_whole", maintain_order="left")
         .with_columns(
             pl.when(own).then("value").otherwise("value_whole").alias(f"{name}_score"),

@@ -1,0 +1,1 @@
+"""Figures of what models predicted, from tables alone. Pages and SVG files share them."""
