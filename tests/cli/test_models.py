@@ -13,14 +13,9 @@ def run(*arguments):
 def test_the_list_says_what_is_installed(tmp_path, monkeypatch):
     monkeypatch.setenv("SEQWARRANT_HOME", str(tmp_path))
     listed = {card["name"]: card["installed"] for card in json.loads(run("list", "--json"))}
-    assert listed == {"ci-spliceai": False, "spliceai": False}
-    assert run("list").splitlines()[2].split()[:5] == [
-        "spliceai",
-        "1.3.1",
-        "splicing",
-        "CC-BY-NC-4.0",
-        "no",
-    ]
+    assert not listed["ci-spliceai"]
+    row = "spliceai 1.3.1 splicing CC-BY-NC-4.0 no reference 10,001"
+    assert row.split() in [line.split() for line in run("list").splitlines()]
 
 
 def test_a_card_shows_its_defaults_and_its_terms():

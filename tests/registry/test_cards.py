@@ -5,7 +5,7 @@ from seqwarrant.spec.errors import UserError
 
 
 def test_an_unknown_model_is_answered_with_the_choices():
-    with pytest.raises(UserError, match="ci-spliceai, spliceai"):
+    with pytest.raises(UserError, match=r"Choose one of: .*ci-spliceai, "):
         model_card("SpliceAI")
 
 

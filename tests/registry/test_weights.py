@@ -76,3 +76,24 @@ def test_fetches_at_once_leave_one_copy_that_others_can_read(wheel):
 )
 def test_converted_weights_have_the_same_bytes_everywhere(model, digest, request):
     assert digests.of_file(request.getfixturevalue(model) / "weights.safetensors")[:16] == digest
+
+
+@pytest.mark.parametrize("revision", [None, "main"])
+def test_code_comes_from_the_hub_only_at_a_commit(wheel, revision):
+    weights = Weights(files={"model.py": None}, hub="maker/model")
+    with pytest.raises(UserError, match=r"holds code that will be run \(model.py\).*--revision"):
+        fetch(model_card("ci-spliceai").model_copy(update={"weights": weights}), revision=revision)
+
+
+def test_a_model_with_no_weights_needs_only_its_licence(wheel):
+    card = model_card("spliceai").model_copy(update={"weights": None})
+    with pytest.raises(UserError, match=r"^The licence of spliceai"):
+        installed(card)
+    fetch(card, accept_licence=True)
+    assert installed(card) is None
+
+
+def test_a_card_that_now_names_other_weights_does_not_get_the_old_ones(wheel):
+    fetch(card := toy_card("ci-spliceai"), source=wheel)
+    with pytest.raises(UserError, match="names other weights"):
+        installed(card.model_copy(update={"weights": Weights(files={"toy.whl": "0" * 64})}))

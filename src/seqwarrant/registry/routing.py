@@ -106,21 +106,24 @@ def route(
 
     # A model that tells no tissue apart serves only where none tells this one apart.
     specific = [card for card in eligible if _tissues_meant(need, card)]
-    fitting = specific or eligible
-    if not need.model:  # Variants leave the site only for a model that was asked for by name.
-        fitting = [card for card in fitting if not card.hosted]
-    if not fitting:
+    if specific and not need.model and all(card.hosted for card in specific):
         return _which_model(eligible)
-    eligible = fitting
-    defaults = [card for card in eligible if _holds(card.default_for, need.task)]
-    if len(eligible) > 1 and len(defaults) != 1:
+    eligible = specific or eligible
+    # Variants leave the site only for a model that was asked for by name.
+    takeable = [card for card in eligible if need.model or not card.hosted]
+    best = [card for card in takeable if _holds(card.default_for, need.task)] or takeable
+    if len(best) != 1:
         return _which_model(eligible)
-    card = (defaults or eligible)[0]
+    card = best[0]
 
     meant = _tissues_meant(need, card)
     if len(meant) > 1 or (card.tissue_required and not meant):
         return Question(text=f"Which tissue, for {card.name}?", choices=meant or list(card.tissues))
     why = [_why(need, card, eligible), *denied.values()]
+    if hosted:
+        why.append(f"Hosted, and so chosen only by name: {', '.join(hosted)}.")
+    if card.validation == "never-run":
+        why.append("It has never been run, so nothing vouches for its scores.")
     if card.hosted:
         why.append(f"Variants will leave this site, for {card.address}.")
     if meant:
@@ -179,8 +182,9 @@ def _which_task(cards: Sequence[ModelCard]) -> Question:
 def _why(need: Need, card: ModelCard, eligible: Sequence[ModelCard]) -> str:
     if need.model:
         return f"{card.title} was asked for by name."
-    if others := ", ".join(other.name for other in eligible if other is not card):
-        return f"{card.title} is the default for {need.task}. Also eligible: {others}."
+    if others := [other.name + " (hosted)" * other.hosted for other in eligible if other != card]:
+        role = "the default" if _holds(card.default_for, need.task) else "the one local model"
+        return f"{card.title} is {role} for {need.task}. Also eligible: {', '.join(others)}."
     return f"{card.title} is the one permitted model for {need.task} that fits."
 
 

@@ -19,11 +19,10 @@ from seqwarrant.registry.cards import model_cards
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Covers, Release, Warrant
-from seqwarrant.storage import digests
-from seqwarrant.storage.locations import BUNDLED
 from seqwarrant.views import policy
 from seqwarrant.views.pages import write_page
 from seqwarrant.views.plan import describe, signers
+from seqwarrant.views.software import covered_card
 from seqwarrant.views.verdict import headline, statements
 
 # The faults about files that someone put there, and so named. Each keeps only its folder.
@@ -110,6 +109,4 @@ def _refusals(entries: list[Entry]) -> dict[tuple[str, str], list[Entry]]:
 
 
 def _as_signed(cards: list[ModelCard], covers: Covers) -> set[str]:
-    """The models whose installed cards are the ones that the warrant covers."""
-    paths = {card.name: f"registry/models/{card.name}.yaml" for card in cards}
-    return {n for n, p in paths.items() if covers.workflow.get(p) == digests.of_file(BUNDLED / p)}
+    return {card.name for card in cards if covered_card(card.name, covers)}
