@@ -9,7 +9,7 @@ from seqwarrant.spec.errors import UserError
 MITOCHONDRION = "MT"
 _CHROMOSOMES = [*map(str, range(1, 23)), "X", "Y"]
 # fmt: off
-_BUILDS = {
+_LENGTHS = {
     "GRCh37": (
         249250621, 243199373, 198022430, 191154276, 180915260, 171115067, 159138663, 146364022,
         141213431, 135534747, 135006516, 133851895, 115169878, 107349540, 102531392, 90354753,
@@ -22,6 +22,7 @@ _BUILDS = {
     ),
 }
 # fmt: on
+BUILDS = {name: dict(zip(_CHROMOSOMES, sizes, strict=True)) for name, sizes in _LENGTHS.items()}
 # dbSNP and RefSeq name contigs by accession.
 _ALIASES = {f"NC_{number:06}": name for number, name in enumerate(_CHROMOSOMES, 1)} | {
     "NC_012920": MITOCHONDRION,
@@ -38,8 +39,8 @@ def plain_name(contig: str) -> str:
 def build_of(lengths: Mapping[str, int | None]) -> str | None:
     """GRCh37 or GRCh38, where a chromosome has its length."""
     given = {(plain_name(name), length) for name, length in lengths.items()}
-    for build, known in _BUILDS.items():
-        if given.intersection(zip(_CHROMOSOMES, known, strict=True)):
+    for build, known in BUILDS.items():
+        if given.intersection(known.items()):
             return build
     return None
 

@@ -7,10 +7,11 @@ from contextlib import suppress
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE, SCHEMA
+from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.transcripts import TERMS
 from seqwarrant.models.adapter import adapter_for
 from seqwarrant.registry.cards import model_card
-from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Only, Score
 from seqwarrant.spec.regions import Region
 from seqwarrant.steps.scoring.narrowing import is_listed
@@ -46,6 +47,16 @@ def evenly_spread(scope: list[Region], count: int) -> pl.DataFrame:
     pos = pl.col("stop") - pl.col("until") + offsets + 1
     placed = spans[spans["until"].search_sorted(offsets, "right")]
     return placed.select("chrom", pos=pos, ref=pl.lit("A"), alt=pl.lit("C"), end=pos).cast(SCHEMA)
+
+
+def reference_problems(entry: Score, genes: pl.DataFrame, reference: Reference) -> list[str]:
+    problems: list[str] = []
+    with suppress(UserError):  # A faulty entry is reported where the plan is read.
+        card = model_card(entry.model)
+        adapter = adapter_for(card, card.resolve(entry.parameters, entry.name), genes)
+        with collecting(problems):
+            adapter.require_reference(reference)
+    return problems
 
 
 def seconds_an_allele(entry: Score, genes: pl.DataFrame, typical: pl.DataFrame) -> float:

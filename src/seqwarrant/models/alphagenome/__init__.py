@@ -1,0 +1,1 @@
+"""AlphaGenome, which runs on its maker's servers."""
