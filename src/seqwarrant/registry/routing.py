@@ -120,8 +120,6 @@ def route(
     if len(meant) > 1 or (card.tissue_required and not meant):
         return Question(text=f"Which tissue, for {card.name}?", choices=meant or list(card.tissues))
     why = [_why(need, card, eligible), *denied.values()]
-    if hosted := [c.name for c in able if c.hosted and c is not card and c.name not in denied]:
-        why.append(f"Hosted, and so chosen only by name: {', '.join(hosted)}.")
     if card.validation == "never-run":
         why.append("It has never been run, so nothing vouches for its scores.")
     if card.hosted:

@@ -92,7 +92,7 @@ class ModelCard(Frozen):
     range: tuple[float, float] | None = None  # A score outside it fails the job.
     context: PositiveInt  # The bases, or residues, that the model sees at once.
     adapter: str  # A module with a class `Adapter`: see seqwarrant.models.adapter.
-    settings: dict[str, Any] = Field(default_factory=dict)  # Whatever else the adapter needs.
+    settings: dict[str, Any] = Field(default_factory=dict)  # For the adapter. Values are text.
     environment: Name
     imports: tuple[str, ...] = ()  # Modules that must be there, where jobs get no environment.
     hosted: bool = False  # Variants leave the site.
