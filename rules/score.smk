@@ -67,7 +67,7 @@ rule score:
     params:
         model=lambda w: plan.scores[w.score].model,
         parameters=lambda w: plan.parameters(w.score),
-        weights=lambda w: plan.weights(w.score) or "/dev/null",
+        weights=lambda w: plan.weights(w.score) or os.devnull,
     shell:
         "seqwarrant score --model {params.model} -I {input.alleles} -O {output.scores}"
         " -R {input.reference[0]} -A {input.genes} --parameters {params.parameters:q}"

@@ -43,15 +43,14 @@ class Job:
                 module = f"cli.{words[1]}"
         # A GPU gives the same answers, so what it adds to the environment reruns nothing.
         plain = self.environment_file.with_stem(self.environment_file.stem.removesuffix("-gpu"))
+        environment = plain if plain.is_file() else self.environment_file
         return digests.of_value(
             {
                 "template": self.template,
                 "params": self.params,
                 "inputs": [[path, input_digests[path]] for path in self.inputs],
                 "outputs": self.outputs,
-                "environment": _versions(
-                    plain if plain.is_file() else self.environment_file, self.conda
-                ),
+                "environment": _versions(environment, self.conda),
                 "code": module_digest(f"seqwarrant.{module}"),
             }
         )
