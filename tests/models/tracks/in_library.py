@@ -88,7 +88,9 @@ def borzoi(folder):
 
     shape = {"dim": 32, "heads": 2, "depth": 1, "attn_dim_key": 8, "attn_dim_value": 8}
     model = stir(Borzoi.from_hparams(**shape, bins_to_return=12))
-    model.human_head.weight *= 20_000  # So that some bins pass the soft clip.
+    sample = torch.tensor(plain_pair(BASES, POS, "C", "T", 512)[0].T[None])
+    spread = model.human_head(model(sample, return_embeddings=True)[1]).std()
+    model.human_head.weight *= 150 / spread  # So that some bins pass the soft clip.
     model.save_pretrained(folder)
     genes = {
         "PLUS": ("+", [(6500, 6850), (6990, 7031)], [(7000, 7033)]),

@@ -9,6 +9,7 @@ import pytest
 from seqwarrant.genome.genes import SCHEMA
 from seqwarrant.models.adapter import adapter_for
 from seqwarrant.models.tracks.bins import exon_bins, rebinned
+from seqwarrant.registry import downloads, weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.routing import Need, route
 from tests.builders.tracks import variables
@@ -63,3 +64,17 @@ def test_borzoi_plans_each_gene_in_view_and_pays_for_an_allele_once():
 def test_expression_is_routed_by_tissue(model, name):
     chosen = route(Need(task="expression", tissue="cardiac", model=model), {})
     assert (chosen.card.name, chosen.parameters) == (name, {"tissue": "heart"})
+
+
+def test_enformers_table_is_fetched_with_its_weights(tmp_path, monkeypatch):
+    def from_hub(repository, name, revision, cache_dir):
+        (snapshot := cache_dir / ("a" * 40)).mkdir(parents=True, exist_ok=True)
+        (snapshot / name).write_text(repository)
+        return snapshot / name
+
+    monkeypatch.setenv("SEQWARRANT_HOME", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", from_hub)
+    monkeypatch.setattr(downloads, "download", lambda url, path, sha256: path.write_text(url))
+    folder = weights.fetch(model_card("enformer"))
+    assert (folder / "pytorch_model.bin").read_text() == "EleutherAI/enformer-official-rough"
+    assert "/calico/basenji/" in (folder / "targets_human.txt").read_text()

@@ -25,7 +25,7 @@ def chrombpnet(fetched: Path, folder: Path) -> None:
                     if out.exists() or member.size > _LARGEST:
                         raise tarfile.TarError(f"its {named[1]} is doubled or too large")
                     with out.open("wb") as file:
-                        shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore[misc]
+                        shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore[arg-type]
         except (tarfile.TarError, EOFError, zlib.error) as error:
             raise UserError(f"{path.name} cannot be used: {error}. Download it again.") from None
     if missing := [name for name in FOLDS if not (folder / name).exists()]:

@@ -63,7 +63,7 @@ class Adapter(BinnedAdapter):
         after = self.aligned(target, seen, before, alt["tracks"])
         exons = target["all_exon_starts"], target["all_exon_ends"]
         bins = exon_bins(*exons, seen.start + self.margin, self.step, self.bins)
-        gene = np.ix_(bins, columns["rna"])
+        gene = np.ix_(np.flatnonzero(bins), columns["rna"])
         metrics = {HEADLINE: log_sed(before[gene], after[gene])} | {
             assay: mean_change(before, after, each)
             for assay, each in columns.items()
