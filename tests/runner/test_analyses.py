@@ -7,6 +7,7 @@ from seqwarrant.genome.reference import Reference
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.proposal import examine
 from seqwarrant.runner.launcher import jobs_to_run
+from tests.builders.context import Agent
 from tests.builders.panel import write_panel
 
 MODEL = {"model": "ci-spliceai", "distance": 50, "intergenic": False}
@@ -49,6 +50,7 @@ def test_one_run_answers_all_three_from_the_same_segments(finished):
     (pair,) = pl.read_parquet(lab / "results/scores/comparison.parquet").to_dicts()
     assert pair["alleles"] == len(after.drop_nulls(["wide_score", "narrow_score"])) > 0
 
+    _check_the_views(lab, f"{chrom}:{pos} {ref}>{alt}")
     assert jobs_to_run(lab.root) == {}
     methods = lab.cli("methods").ok().text
     assert all(word in methods for word in ("SNV", "haplotypes", "Spearman"))
@@ -57,6 +59,21 @@ def test_one_run_answers_all_three_from_the_same_segments(finished):
     lab.cli("verify").ok()
     lab.append("data/Roe.txt", "rs1\n")
     assert "gwas.leads" in lab.cli("verify").text
+
+
+def _check_the_views(lab, donor):
+    pages = {path.stem: path.read_text() for path in (lab / "results/report").iterdir()}
+    assert "embeddings" not in pages
+    assert all('class="exon"' in pages[name] for name in ("saturation", "gwas", "predictions"))
+    assert "Spearman" in pages["comparison"]
+    agent = Agent(lab, local=True)
+    found, missing = agent.result("rank_loci", model="wide")["parts"]
+    assert found["strongest"][0]["variant"] == donor
+    assert missing["strongest"][0]["score"] == "lead not in the panel"
+    drawn = agent.result("plot_saturation", name="d")
+    assert 'class="reference"' in (lab / drawn["path"]).read_text()
+    assert "embeddings: true" in agent.aliases.reveal(agent.error("plot_embeddings")["message"])
+    assert donor in lab.cli("results", "--figure", "gwas", "--draw", "loci.svg").ok().text
 
 
 def test_saturation_is_bounded_and_counted(lab):

@@ -10,6 +10,7 @@ from seqwarrant.governance.project import Project
 from seqwarrant.spec.errors import UserError
 from seqwarrant.views import lookup
 from seqwarrant.views.query import Query, compare, query
+from seqwarrant.views.saved import Saved
 from tests.builders.project import Lab
 
 NEAR = {"model": "ci-spliceai", "name": "near", "distance": 10, "intergenic": False}
@@ -111,6 +112,17 @@ def test_look_ups_are_checked_and_bounded(lab):
     lab.policy(input_folders=["elsewhere"])
     with pytest.raises(UserError, match="permits inputs in elsewhere"):
         lookup.sequence(project, "chr1:5")
+
+
+def test_a_score_that_runs_downward_is_sorted_and_cut_that_way(scored, monkeypatch):
+    scorer = Saved.scorer
+    ways = {"near": {"strongest": "lowest"}, "far": {}}
+    monkeypatch.setattr(Saved, "scorer", lambda s, e: scorer(s, e).model_copy(update=ways[e.name]))
+    found = query(Project(scored.root), Query(model="near", min_score=0.5, limit=None))
+    every = scored.variants()["near_score"].drop_nulls()
+    assert found.rows["near_score"].to_list() == sorted(every.filter(every <= 0.5))
+    with pytest.raises(UserError, match="different directions"):
+        ranks(scored, min_score=0.5)
 
 
 def test_two_scores_are_compared_by_rank(scored):
