@@ -149,6 +149,20 @@ def test_an_outage_fails_the_job(score, server):
     assert f"{server.target} failed with UNAVAILABLE" in outcome.text
 
 
+def test_a_silent_service_fails_the_job(score, server, monkeypatch):
+    monkeypatch.setattr("seqwarrant.models.alphagenome.service._DEADLINE", "0.1s")
+    server.delay = 0.5
+    assert "failed with DEADLINE_EXCEEDED" in score("near", snv(2000)).text
+
+
+def test_an_https_address_never_falls_back_to_plain_text(score, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_grpc_proxy", "127.0.0.1")
+    card = tmp_path / "home/models/near/card.yaml"
+    card.write_text(card.read_text().replace("http:", "https:"))
+    assert "failed with UNAVAILABLE" in score("near", snv(2000)).text
+    assert not server.requests
+
+
 @pytest.mark.parametrize("key", ["", "secret-wrong", "secret\tbroken"])
 def test_a_bad_key_is_named_and_never_shown(score, monkeypatch, key):
     monkeypatch.setenv("ALPHAGENOME_API_KEY", key)

@@ -53,7 +53,7 @@ def run(tmp_path, monkeypatch):
 
     def run(tissue="liver", gpu="no"):
         real = model_card("enigma").plain()
-        small = {"context": 512, "settings": real["settings"] | {"margin": 64}}
+        small = {"context": 512, "settings": real["settings"] | {"margin": "64"}}
         card = ModelCard(**real | small | {"resources": real["resources"] | {"gpu": gpu}})
         score(
             card=card,

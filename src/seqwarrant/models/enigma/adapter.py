@@ -26,7 +26,7 @@ class Adapter(DnaAdapter):
 
     def __init__(self, card: ModelCard, parameters: Mapping[str, Any], genes: pl.DataFrame) -> None:
         super().__init__(card, parameters, genes)
-        self._margin: int = card.settings["margin"]
+        self._margin = int(card.settings["margin"])
         self._width = card.context - 2 * self._margin
 
     def targets(self, alleles: pl.DataFrame) -> pl.DataFrame:
