@@ -180,10 +180,10 @@ def _which_task(cards: Sequence[ModelCard]) -> Question:
 def _why(need: Need, card: ModelCard, eligible: Sequence[ModelCard]) -> str:
     if need.model:
         return f"{card.title} was asked for by name."
-    if others := [other.name for other in eligible if other is not card and not other.hosted]:
-        return f"{card.title} is the default for {need.task}. Also eligible: {', '.join(others)}."
-    local = "local " * (len(eligible) > 1)
-    return f"{card.title} is the one permitted {local}model for {need.task} that fits."
+    if others := [other.name + " (hosted)" * other.hosted for other in eligible if other != card]:
+        role = "the default" if _holds(card.default_for, need.task) else "the one local model"
+        return f"{card.title} is {role} for {need.task}. Also eligible: {', '.join(others)}."
+    return f"{card.title} is the one permitted model for {need.task} that fits."
 
 
 def _tissues_meant(need: Need, card: ModelCard) -> list[str]:
