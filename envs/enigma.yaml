@@ -1,15 +1,15 @@
+# Python, torch, FlashAttention and Lightning are at the maker's versions.
 channels:
   - conda-forge
 dependencies:
   - python=3.12.15
   - pip=26.2.1
-  - flash-attn=2.8.3
-  - pytorch-gpu=2.8.0
   - pip:
       - beautifulsoup4==4.15.0
       - cyvcf2==0.35.1
       - einops==0.8.2
       - filelock==4.7.0
+      - flash-attn==2.8.3
       - isal==1.9.1
       - jaxtyping==0.3.11
       - lightning==2.5.5
@@ -21,6 +21,7 @@ dependencies:
       - pysam==0.24.1
       - pyyaml==6.0.5
       - safetensors==0.8.0
+      - torch==2.8.0
       - typer==0.35.0
       - wandb==0.32.0
       # Editable, because its build lists none of its subpackages.
