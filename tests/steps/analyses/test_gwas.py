@@ -89,6 +89,12 @@ def test_every_form_of_panel_gives_the_same_proxies(genome, tmp_path, form, lead
     ]
 
 
+def test_a_lead_is_found_however_the_panel_pads_it(genome, tmp_path):
+    panel = pysam.tabix_index(str(write_panel(tmp_path / "panel.vcf", RECORDS)), preset="vcf")
+    lead = loci(genome, "1:122:C:T\n", tmp_path / panel).filter("is_lead")
+    assert lead.select("id", "pos", "r2").rows() == [("rs121", 122, 1)]
+
+
 def test_a_lead_with_no_proxies_says_why(genome):
     rows = ["rs113,,,,", "rs9,,,,", ",1,201,A,T", ",1,205,C,T", ",7,1,,", "rs7,1,101,,"]
     found = loci(genome, "\n".join(["id,chrom,pos,ref,alt", *rows]))
@@ -121,7 +127,7 @@ def test_leads_are_read_as_people_keep_them(genome, tmp_path, text, pack):
 
 def test_a_catalog_row_may_hold_several_variants(genome, tmp_path):
     book = openpyxl.Workbook()
-    rows = [("1;23", "5;9", "rs5; rs9"), (None, None, "rs1 x rs2"), (1, 5, "rs5")]
+    rows = [("1;23", "5;9", "rs5; rs9"), (None, None, "rs1 x rs2 x rs9"), (1, 5, "rs5")]
     for row in [("CHR_ID", "CHR_POS", "SNPS"), *rows]:
         book.active.append(row)
     book.save(tmp_path / "leads")

@@ -15,6 +15,7 @@ from seqwarrant.spec.regions import Region
 from seqwarrant.steps.analyses.leads import RSID, Allele, Lead, read_leads
 from seqwarrant.steps.analyses.linkage import Carriers, r_squared
 from seqwarrant.steps.analyses.panel import Panel, Record
+from seqwarrant.steps.calling.reads import quietly
 from seqwarrant.steps.scoring.shards import gathered
 
 ABSENT, INVARIANT = "lead not in the panel", "lead does not vary in the panel"
@@ -41,17 +42,20 @@ def located(leads: list[Lead], panel: Panel) -> dict[str, list[Match]]:
         if lead.chrom and lead.pos and not lead.problem:
             for pos in {lead.pos, *(allele[0] for allele in lead.alleles)}:
                 placed[lead.chrom, pos].append(lead)
-    regions = [Region(chrom, pos - 1, pos + _SHIFT) for chrom, pos in placed]
+    regions = [Region(chrom, max(0, pos - _SHIFT), pos + _SHIFT) for chrom, pos in placed]
+    about = {(chrom, pos // _SHIFT + side) for chrom, pos in placed for side in (-1, 0, 1)}
     found: dict[str, list[Match]] = defaultdict(list)
     for record in panel.records(None if named else regions):
         by_name = [named[name] for name in record.id.lower().split(";") if name in named]
-        here = placed.get((record.chrom, record.pos), [])
-        ref, alts = record.rest.split(b"\t", 2)[:2]
-        if not (by_name or here or (placed and len(ref) + len(alts) > 2)):
+        if not by_name and (record.chrom, record.pos // _SHIFT) not in about:
             continue
-        for ref_bases, alt, carriers in panel.genotypes(record):
-            if allele := panel.allele(record, ref_bases, alt):
-                near = {*here, *placed.get((record.chrom, allele[0]), [])}
+        for ref, alt, carriers in panel.genotypes(record):
+            if allele := panel.allele(record, ref, alt):
+                near = {
+                    x
+                    for pos in (record.pos, allele[0])
+                    for x in placed.get((record.chrom, pos), [])
+                }
                 for lead in by_name + [each for each in near if _is(each, record, allele)]:
                     found[lead.locus].append((record, allele, carriers))
     return dict(found)
@@ -109,6 +113,7 @@ def _proxies(
                     yield _row(locus, record.chrom, allele, record.id, r2, how)
 
 
+@quietly()  # htslib would name the user's file in the log.
 def proxies(
     *, leads: Path, panel: Path, reference: Path, r2: float, window: int, loci: Path, alleles: Path
 ) -> None:

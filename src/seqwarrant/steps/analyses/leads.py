@@ -48,7 +48,10 @@ def read_leads(path: Path, reference: Reference) -> list[Lead]:
         given = {key: cell for key, cell in cells.items() if cell.lower() not in _EMPTY}
         for one in _parts(given):
             lead = _lead(one, where, reference)
-            if leads.setdefault(lead.locus, lead) != lead:  # One rsID can name several alleles.
+            known = leads.get(lead.locus)
+            if not known or known.pos is None:
+                leads[lead.locus] = lead
+            elif lead.pos is not None and lead != known:  # One rsID can name several alleles.
                 name = f"{lead.locus} {_spelled(lead)}"
                 leads[name] = lead._replace(locus=name)
         if len(leads) > MAX_LEADS:

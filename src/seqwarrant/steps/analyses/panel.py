@@ -58,7 +58,7 @@ class Panel:
         try:
             if text.beginning(self.path).startswith(b"BCF"):
                 file = pysam.VariantFile(real, index_filename=index)
-                names = list(file.index or ())
+                names = list(map(str, file.index or ()))
             else:
                 file = pysam.TabixFile(real, index=index, encoding="utf-8")
                 names = file.contigs
