@@ -123,12 +123,12 @@ def _analyses(
     maps = [
         saturation(s, scorers[s.score], read(f"saturation/{s.name}"), genes) for s in plan.saturate
     ]
-    compared = plan.compare and comparison(
-        read("comparison"), read("disagreements"), table, scorers
-    )
+    compared: list[Panel] = []
+    if plan.compare:
+        compared += comparison(read("comparison"), read("disagreements"), table, scorers)
     return {
         "saturation": maps,
-        "comparison": list(compared),
+        "comparison": compared,
         "gwas": [p for name in plan.gwas_scores for p in loci(read("gwas"), scorers[name], genes)],
     }
 
@@ -201,5 +201,7 @@ def _examples(
         found = saved.collect(engine="streaming")
         own = found.filter(pl.col("gene_id").eq_missing(row["gene_id"]))
         strands = own if len(own) else found.filter(pl.col("gene_id").is_null())
+        if row["gene_id"] is None and strands.is_empty():  # It was scored for genes nearby.
+            strands = found.head(1)
         if plots := [plot for strand in strands.to_dicts() for plot in tracks(strand, card, genes)]:
             yield row, plots

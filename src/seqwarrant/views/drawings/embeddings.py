@@ -1,6 +1,5 @@
 """Saved embeddings, on their first two principal components."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +25,7 @@ def project(vectors: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[
     return directions * signs * np.sqrt(variances[:2]), variances[:2] / (variances.sum() or 1)
 
 
-def embeddings(name: str, predictions: Sequence[Path], variants: pl.LazyFrame) -> Panel:
+def embeddings(name: str, predictions: list[Path], variants: pl.LazyFrame) -> Panel:
     saved = pl.scan_parquet(predictions, glob=False) if predictions else pl.LazyFrame()
     if "embedding" not in saved.collect_schema():
         return Panel(name, "no embedding is saved", [])

@@ -21,7 +21,8 @@ def tracks(
     prediction: Mapping[str, Any], card: ModelCard, genes: pl.DataFrame | None
 ) -> Iterator[Plot]:
     """For each pair of lists `ref_NAME` and `alt_NAME`: see `ModelAdapter.predictions`."""
-    for name in (key.removeprefix("ref_") for key in prediction if key.startswith("ref_")):
+    lists = (key for key, value in prediction.items() if isinstance(value, list))
+    for name in (key.removeprefix("ref_") for key in lists if key.startswith("ref_")):
         ref, alt = (np.array(prediction.get(f"{s}_{name}") or (), float) for s in ("ref", "alt"))
         if not (np.isfinite(ref).any() and np.isfinite(alt).any()):
             continue
