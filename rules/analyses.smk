@@ -5,7 +5,7 @@ wildcard_constraints:
 
 rule list_snvs:
     input:
-        rules.reference.output,
+        reference=rules.reference.output,
     output:
         SNVS,
     log:
@@ -21,7 +21,7 @@ rule list_snvs:
         region=lambda w: plan.saturations[w.region].region,
     shell:
         "seqwarrant step steps.analyses.saturation.snvs --region={params.region:q}"
-        " --reference {input[0]} --out {output} 2>&1 | tee {log}"
+        " --reference {input.reference[0]} --out {output} 2>&1 | tee {log}"
 
 
 rule saturate:

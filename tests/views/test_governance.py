@@ -78,5 +78,6 @@ def test_a_models_limits_are_shown_and_a_card_revised_since_is_marked(lab, tmp_p
     assert "not the installed one" not in text
     (card := tmp_path / "registry/models/ci-spliceai.yaml").parent.mkdir(parents=True)
     card.write_text("revised")
-    monkeypatch.setattr(governance, "BUNDLED", tmp_path)
+    monkeypatch.setattr("seqwarrant.views.software.BUNDLED", tmp_path)
+    monkeypatch.setattr("seqwarrant.views.software.card_files", lambda _: [card])
     assert "not the installed one, for: ci-spliceai" in page(lab.root)
