@@ -20,6 +20,7 @@ SUITES = (
     "splicing",
     "splicing_relatives",
     "chrombpnet",
+    "language",
     "annotation",
     "scale",
     "commands",

@@ -3,6 +3,7 @@
 import polars as pl
 import pytest
 
+from seqwarrant.models.language.pretrained import load_pretrained
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError
 from tests.builders.genome import reverse_complement, transcript_lines, write_fasta, write_gtf
@@ -52,7 +53,7 @@ def score(tmp_path, esm2):
 def maker(esm2):
     from transformers import AutoTokenizer, EsmForMaskedLM
 
-    model = EsmForMaskedLM.from_pretrained(esm2).requires_grad_(False)
+    model = EsmForMaskedLM.from_pretrained(esm2, use_kernels=False).requires_grad_(False)
     return model, AutoTokenizer.from_pretrained(esm2)
 
 
@@ -123,6 +124,12 @@ def test_one_pass_serves_every_substitution_at_a_residue(score, monkeypatch):
     scores, _ = score([("plus", pos, alt) for pos in (18, 49) for alt in "AC"])
     assert scores.filter(pl.col("status") == "scored").height == 4
     assert len(seen) == 1
+
+
+def test_no_kernels_come_from_the_hub(esm2, monkeypatch):
+    monkeypatch.setenv("USE_HUB_KERNELS", "YES")
+    model, _ = load_pretrained(model_card("esm2"), esm2, "cpu", "AutoModelForMaskedLM")
+    assert not model.use_kernels
 
 
 def test_missing_weights_are_never_made_up(score, esm2, tmp_path):

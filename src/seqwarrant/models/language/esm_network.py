@@ -52,7 +52,7 @@ def _only_at(wanted: torch.Tensor, layer: Any, states: torch.Tensor, turns: Any)
     """`layer(states)[wanted]`. Other positions are needed only as keys and values."""
     attention, columns = layer.attention.self, wanted.any(0)
 
-    def heads(values: torch.Tensor) -> torch.Tensor:  # (sequences, heads, positions, width)
+    def heads(values: Any) -> Any:  # (sequences, heads, positions, width)
         return values.unflatten(-1, (attention.num_attention_heads, -1)).transpose(1, 2)
 
     normal = layer.attention.LayerNorm(states)

@@ -3,6 +3,7 @@
 import atexit
 import functools
 import json
+import os
 import shutil
 import tempfile
 from importlib.util import find_spec
@@ -26,6 +27,8 @@ def load_pretrained(card: ModelCard, folder: Path, device: str, head: str) -> tu
     """The model and its tokenizer. `head` names a class such as AutoModelForMaskedLM."""
     require_device(device)
     require_imports(card)
+    # By default transformers 5 fetches compiled kernels from the hub, and runs them.
+    os.environ["USE_HUB_KERNELS"] = "NO"
     import transformers
 
     transformers.logging.disable_progress_bar()
