@@ -6,7 +6,6 @@ tissues:
 description: >-
   ChromBPNet log2 fold change, ALT over REF, in DNase accessibility of K562 cells within 500 bases
 tasks: [accessibility]
-default_for: [accessibility]
 inputs: [variants]
 outputs: [scores, tracks, attribution]
 variant_classes: [snv, mnv, indel]

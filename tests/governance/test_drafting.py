@@ -119,11 +119,11 @@ def test_flags_alone_take_a_new_project_to_a_valid_plan(lab):
     file = lab.home / "new/config/config.yaml"
     comments = [line for line in file.read_text().splitlines() if line.lstrip().startswith("#")]
     result = seqwarrant(
-        *(lab.home / "new", "plan", "--task=splicing", "--tissue=liver", "--max-frequency=0.01"),
+        *(lab.home / "new", "plan", "--task=splicing", "--tissue=kidney", "--max-frequency=0.01"),
         *("--reference", lab / "data/genome.fa", "--genes", lab / "data/genes.gtf"),
         *("--caller=none", f"--source=pop={sites}:AF", "--sample=A,B"),
     ).ok()
-    assert "not specific to liver" in result.stdout
+    assert "not specific to kidney" in result.stdout
     assert set(comments) <= set(file.read_text().splitlines())
     plan = examine(Project(lab.home / "new")).covers.plan
     assert (plan["call"], plan["score"][0]["only"]["max_frequency"]) == (None, 0.01)

@@ -106,3 +106,34 @@ def test_jobs_run_the_approved_code_in_their_conda_environments(whole, tmp_path_
     assert "Activating conda environment" in run.text
     plain.snakemake().ok()
     assert whole.results()[TABLES[0]] == plain.results()[TABLES[0]]
+
+
+@needs("conda")
+@pytest.mark.usefixtures("ci_spliceai", "pangolin", "esm2")
+def test_three_families_score_a_real_genome_each_in_its_environment(lab, data):
+    folder = data / "hg002-grch38"
+    (lab / "config/samples.tsv").write_text(f"sample,vcf\nHG002,{folder}/HG002.vcf.gz\n")
+    coding = {"consequences": ["missense_variant"]}
+    lab.plan(
+        reference={"fasta": str(folder / "ref.fa.gz"), "genes": str(folder / "genes.gtf.gz")},
+        annotate=[],
+        regions=["chr20:3,600,000-3,900,000"],
+        score=[
+            {"model": "ci-spliceai", "distance": 50, "only": coding},
+            {"model": "pangolin", "tissue": "liver", "only": coding},
+            {"model": "esm2", "embeddings": True},
+        ],
+        saturate=[{"name": "site", "score": "pangolin", "region": "chr20:3671100-3671109"}],
+        compare=["ci-spliceai", "pangolin"],
+    )
+    lab.approve().ok()
+    lab.snakemake("--sdm", "conda", "--conda-prefix", ROOT / "build/test-conda").ok()
+    lab.cli("verify").ok()
+    missense = lab.variants().filter(consequence="missense_variant")
+    assert len(missense) > 2
+    for name in ("ci-spliceai", "pangolin", "esm2"):
+        assert set(missense[f"{name}_status"]) == {"scored"}
+    pages = {path.stem: path.read_text() for path in (lab / "results/report").iterdir()}
+    assert all(
+        "<svg" in pages[n] for n in ("predictions", "saturation", "comparison", "embeddings")
+    )
