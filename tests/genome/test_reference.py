@@ -56,7 +56,7 @@ def test_preparing_gives_a_plain_indexed_fasta_whatever_windows_did(tmp_path):
     [
         (b"@read\nACGT\n", "not a FASTA"),
         (b">a\nAC\nACGT\nAC\n", "differ in length"),
-        (gzip.compress(FASTA)[:-9], "truncated"),
+        (gzip.compress(FASTA, mtime=0)[:-9], "truncated"),
     ],
 )
 def test_a_faulty_fasta_is_refused(tmp_path, content, message):

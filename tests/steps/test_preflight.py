@@ -13,7 +13,7 @@ from tests.builders.reads import genome, truncate, write_fasta, write_reads, wri
 
 CONTIGS = genome(chr1=6_000, chrX=2_000)
 OTHER = genome(2, chr1=6_000, chrX=2_000)
-FASTQ = gzip.compress(b"@r\nACGT\n+\n????\n")
+FASTQ = gzip.compress(b"@r\nACGT\n+\n????\n", mtime=0)
 
 
 @pytest.fixture(autouse=True)

@@ -52,7 +52,7 @@ def test_a_cram_made_with_another_sequence_is_refused(tmp_path, fasta):
     ("content", "advice"),
     [
         (b"@r1 1:N:0\nACGT\n+\n????\n", "is FASTQ. Align it"),
-        (gzip.compress(b"@r1\n" + b"ACGT" * 9_000 + b"\n+\n"), "is FASTQ. Align it"),
+        (gzip.compress(b"@r1\n" + b"ACGT" * 9_000 + b"\n+\n", mtime=0), "is FASTQ. Align it"),
         (b"@HD\tVN:1.6\n@SQ\tSN:chr1\tLN:5\n", "is SAM text"),
         (b"##fileformat=VCFv4.2\n", "`vcf` column"),
         (b"", "not a BAM or CRAM"),
