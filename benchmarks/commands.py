@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import SEQWARRANT, Row, Usage, run
-from seqwarrant.governance.project import PLAN, Project
+from seqwarrant.governance.project import PLAN, SHEET, Project
 from seqwarrant.runner.demo import KEY, demo_project
-from seqwarrant.runner.scaffold import SHEET
 
 SNAKEMAKE = [SEQWARRANT[0], "-m", "snakemake", "--cores", "2", "--quiet", "all"]
 SNAKEMAKE += ["--max-jobs-per-timespan", "100000/1s"]

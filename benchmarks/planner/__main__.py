@@ -18,12 +18,12 @@ import yaml
 
 from seqwarrant.cli.main import main as seqwarrant
 from seqwarrant.governance.policies import as_written
-from seqwarrant.governance.project import PLAN, Project
+from seqwarrant.governance.project import PLAN, SHEET, Project
 from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.signatures import new_key
 from seqwarrant.registry import weights
 from seqwarrant.registry.routing import Chosen, Need, Question, route
-from seqwarrant.runner.scaffold import SHEET, create
+from seqwarrant.runner.scaffold import create
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.policy import Endpoint, Person

@@ -22,6 +22,9 @@ def approve(
         Path | None, Option(help="Take in a warrant file that was signed elsewhere.")
     ] = None,
     policy: Annotated[bool, Option("--policy", help="Sign the changed policy alone.")] = False,
+    standing: Annotated[
+        bool, Option("--standing", help="Sign a template, for runs that nobody is asked about.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Show the plan and what changed since the last warrant, then sign it."""
@@ -41,7 +44,7 @@ def approve(
     if key and request:
         draft = approval.countersignature(approval.read_request(request), key, yes)
         with to_person(as_json):
-            signed = _review_and_sign(draft, key, [])
+            signed = _review_and_sign(draft, key, [], standing)
         path = request.with_name(f"{signed.sha256[:16]}.warrant.json")
         write_bytes(path, signed.model_dump_json().encode())
         then = f"Return {path} to the project, for `seqwarrant approve --warrant {path.name}`."
@@ -52,21 +55,32 @@ def approve(
             if key:
                 facts = [("Cost", cost(proposal.estimate))]
                 facts += [("Note", note) for note in proposal.findings.notes]
-                signed = _review_and_sign(approval.draft(project, proposal, key, yes), key, facts)
+                draft = approval.draft(project, proposal, key, yes)
+                signed = _review_and_sign(draft, key, facts, standing)
             elif warrant:
                 signed = Signed.parse(read_json(warrant), str(warrant))
             path = approval.record(project, signed, proposal.covers)
         then = "Run `snakemake --cores N`, or `snakemake --profile slurm`."
+        then = then if proposal.covers.samples else "Run `seqwarrant watch`."
     if as_json:
         print_json({"ok": True, "warrant": signed.sha256, "file": path})
     else:
         print(f"Warrant {signed.sha256[:16]} is signed. {then}")
 
 
-def _review_and_sign(draft: "Draft", key: Path, facts: list[tuple[str, str]]) -> "Signed":
+def _review_and_sign(
+    draft: "Draft", key: Path, facts: list[tuple[str, str]], standing: bool
+) -> "Signed":
     from seqwarrant.governance.signatures import sign
+    from seqwarrant.governance.templates import is_template
     from seqwarrant.views.plan import describe, signers
 
+    if standing != is_template(draft.warrant.covers):
+        raise UserError(
+            "The plan has no open field. For a standing warrant, add `standing: {folder: drop}`."
+            if standing
+            else "The plan has a `standing` section. Sign it with --standing, or remove that."
+        )
     print_table(None, [*describe(draft.warrant.covers), *facts, *signers(draft.warrant)])
     if draft.changed is None:
         print("\nThere is no earlier warrant to compare with.\n")

@@ -12,7 +12,7 @@ def check(as_json: Json = False) -> None:
 
     project = Project()
     proposal = examine(project, to_run=True)
-    jobs = jobs_to_run(project.root)
+    jobs = jobs_to_run(project.root) if proposal.covers.samples else {}
     try:
         warrants.current(project, proposal)
         refusal = None
@@ -41,4 +41,5 @@ def check(as_json: Json = False) -> None:
             *(("Note", note) for note in proposal.findings.notes),
         ],
     )
-    print(f"\nNo problems found. {refusal or 'The plan is approved: run snakemake.'}")
+    then = "snakemake" if proposal.covers.samples else "seqwarrant watch"
+    print(f"\nNo problems found. {refusal or f'The plan is approved: run {then}.'}")

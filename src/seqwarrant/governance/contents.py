@@ -10,7 +10,7 @@ from pathlib import Path
 from seqwarrant.governance import inputs
 from seqwarrant.governance.history import History
 from seqwarrant.governance.names import data_files, is_data
-from seqwarrant.governance.project import PLAN, RESULTS, Project
+from seqwarrant.governance.project import PLAN, RESULTS, SHEET, Project
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
@@ -76,9 +76,11 @@ def locate(project: Project, warrant: Warrant) -> dict[str, Path]:
         n: p for n, p in places.items() if not (is_data(n) and (project.root / p).is_symlink())
     }
     with suppress(UserError):  # An export has no plan but the signed one.
-        plan = Plan.read(project.root / PLAN)
-        samples = read_sheet(project.root / typed_path(plan.samples), [])
-        places |= {n: typed_path(text) for n, text in data_files(plan, samples).items()}
+        base = (project.parent or project).root.absolute()
+        plan = Plan.read(base / PLAN)
+        sheet = project.root / (SHEET if project.parent else typed_path(plan.samples))
+        samples = read_sheet(sheet, []) if warrant.covers.samples else []
+        places |= {n: base / typed_path(text) for n, text in data_files(plan, samples).items()}
     found = {name: project.root / places[name] for name in warrant.covers.inputs if name in places}
     return {
         name: path

@@ -19,10 +19,14 @@ class History:
     made: dict[str, Entry] = field(default_factory=dict)  # The job that vouches for each file.
     reused: set[int] = field(default_factory=set)  # Entries whose reuse the last warrant records.
     run: Entry | None = None  # The start of the last run.
+    run_warrant: str | None = None  # Of that run, or of the last child's.
     outcome: str | None = None  # Of that run, once it has ended.
     run_withdrawn: bool = False  # Its warrant was revoked, or was replaced before it started.
     open: dict[int, Entry] = field(default_factory=dict)  # Jobs with no recorded end.
     children: dict[str, str] = field(default_factory=dict)  # Each child run's head, by its folder.
+    fills: set[tuple[str, str]] = field(default_factory=set)  # A child's folder, and its warrant.
+    runs_filled: int = 0  # Under the last warrant, as is the next.
+    hours_filled: float = 0
     _taken: int = 0
 
     def follow(self, entries: list[Entry]) -> "History":
@@ -42,6 +46,7 @@ class History:
                 self.authority_before = self.authority
                 self.authority = Authority(**entry["authority"])
                 self.approval, self.revoked, self.reused = entry, False, set()
+                self.runs_filled, self.hours_filled = 0, 0
                 self.spent |= {entry["warrant"], entry["request"]} - {None}
             case "adopted":
                 before, self.authority = self.authority, Authority(**entry["authority"])
@@ -52,8 +57,12 @@ class History:
                 self.run_withdrawn |= entry.get("warrant") == self.run_warrant
             case "started":
                 self.run, self.outcome = entry, None
-                latest = (self.approval or {}).get("warrant")
-                self.run_withdrawn = self.revoked or self.run_warrant != latest
+                self._runs_under(entry["warrant"])
+            case "filled":
+                self.fills.add((entry["path"], entry["derived"]))
+                self.runs_filled += 1
+                self.hours_filled += entry["cpu_hours"]
+                self._runs_under(entry["warrant"])
             case "ended":
                 self.outcome = entry["outcome"]
             case "submitted":  # Snakemake removes a job's old outputs before it starts.
@@ -66,6 +75,7 @@ class History:
                 self.open.pop(entry["job"], None)
             case "child":
                 self.children[str(entry["path"])] = entry["head"]
+                self.made |= dict.fromkeys(entry.get("outputs", {}).keys(), entry)
             case "reused":
                 self.reused.update(entry["entries"])
             case "set_aside":
@@ -75,9 +85,9 @@ class History:
         for path in paths:
             self.made.pop(path, None)
 
-    @property
-    def run_warrant(self) -> str | None:
-        return self.run.get("warrant") if self.run else None
+    def _runs_under(self, warrant: str) -> None:
+        self.run_warrant = warrant
+        self.run_withdrawn = self.revoked or warrant != (self.approval or {}).get("warrant")
 
     @property
     def results(self) -> dict[str, str]:

@@ -25,7 +25,7 @@ from seqwarrant.registry.code import named_by
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
-from seqwarrant.spec.plan import Call, Plan, Score
+from seqwarrant.spec.plan import Call, Plan, Score, Standing
 from seqwarrant.spec.regions import Region, as_bed, is_path, merged, parse_region, read_bed
 from seqwarrant.spec.sheet import Sample, read_sheet
 from seqwarrant.steps.calling.deepvariant import program
@@ -141,7 +141,18 @@ class Normal:
             if models[entry.score] in unable
         )
 
-    def fill(self, plan: Plan) -> None:
+    def _standing(self, terms: Standing) -> None:
+        folder = typed_path(terms.folder).resolve()
+        inside = folder.is_relative_to(Path.cwd())  # It then moves with the project.
+        self.plan["standing"]["folder"] = os.path.relpath(folder) if inside else str(folder)
+        self.data.append(folder)
+        self.problems += (
+            f"{sample.path} is outside standing.folder, {terms.folder}, or is a link out of it."
+            for sample in self.readable
+            if not typed_path(sample.path).resolve().is_relative_to(folder)
+        )
+
+    def fill(self, plan: Plan, with_samples: bool) -> None:
         self.plan = plan.plain() | {"samples": "samples", "regions": None}
         del self.plan["subset"]  # The samples themselves are covered, however they were chosen.
         self.plan["reference"] = {
@@ -152,7 +163,10 @@ class Normal:
             where = f"{PLAN}: source {source['name']}"
             source["vcf"] = self._data(source_name(source["name"]), source["vcf"], where)
         with collecting(self.problems):
-            self._samples(typed_path(plan.samples), plan.subset)
+            if with_samples:
+                self._samples(typed_path(plan.samples), plan.subset)
+        if plan.standing:
+            self._standing(plan.standing)
         with collecting(self.problems):
             if plan.regions is not None:
                 self._regions(plan.regions)

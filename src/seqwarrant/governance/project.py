@@ -17,6 +17,7 @@ from seqwarrant.storage.digests import Digests
 
 PLAN = Path("config/config.yaml")
 POLICY = Path("config/policy.yaml")
+SHEET = Path("config/samples.tsv")
 AUDIT = Path("audit")
 RESULTS = Path("results")
 RUNS = Path("runs")  # Child projects, each with a ledger of its own.
@@ -35,6 +36,18 @@ class Project:
             )
 
     @cached_property
+    def parent(self) -> "Project | None":
+        """A child run has a sheet of its own. Its plan, policy and paths are its parent's."""
+        above = self.root.resolve().parent
+        is_child = above.name == RUNS.name and (above.parent / AUDIT).is_dir()
+        return Project(above.parent) if is_child and not (self.root / PLAN).exists() else None
+
+    @property
+    def name(self) -> str:
+        """A child's, in its parent's ledger."""
+        return (RUNS / self.root.resolve().name).as_posix()
+
+    @cached_property
     def ledger(self) -> Ledger:
         return Ledger(self.root / AUDIT / "ledger.jsonl")
 
@@ -49,7 +62,7 @@ class Project:
 
     @cached_property
     def digests(self) -> Digests:
-        return Digests(self.root.absolute() / WORK / "cache" / "digests.json")
+        return Digests((self.parent or self).root.absolute() / WORK / "cache" / "digests.json")
 
     @cached_property
     def run_lock(self) -> FileLock:

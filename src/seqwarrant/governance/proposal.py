@@ -10,7 +10,7 @@ from seqwarrant.governance.code import workflow_digests
 from seqwarrant.governance.estimate import Estimate, estimate
 from seqwarrant.governance.inputs import bind
 from seqwarrant.governance.normal import Normal
-from seqwarrant.governance.project import PLAN, POLICY, WORK, Project
+from seqwarrant.governance.project import PLAN, POLICY, SHEET, WORK, Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.findings import Findings
@@ -37,22 +37,27 @@ def examine(project: Project, draft: Plan | None = None, *, to_run: bool = False
 
     With `to_run`, what the models need of this machine or cluster counts too.
     """
-    with chdir(project.root):
+    digest, sheet = project.digests, project.parent and project.root.resolve() / SHEET
+    with chdir((project.parent or project).root):
         try:
-            return _examine(project.digests, draft, to_run)
+            return _examine(digest, draft, to_run, sheet)
         finally:
-            project.digests.save()
+            digest.save()
 
 
-def _examine(digest: digests.Digests, plan: Plan | None, to_run: bool) -> Proposal:
+def _examine(
+    digest: digests.Digests, plan: Plan | None, to_run: bool, sheet: Path | None
+) -> Proposal:
     problems: list[str] = []
     policies = _policies(problems)
     with collecting(problems):
         plan = plan or Plan.read(PLAN)
     if plan is None:
         raise Refusal(_FAULTY, *problems)
+    if sheet:
+        plan = plan.model_copy(update={"samples": str(sheet), "subset": None})
     normal = Normal(problems)
-    normal.fill(plan)
+    normal.fill(plan, with_samples=bool(sheet) or not plan.standing)
     cards = normal.cards if to_run else []
     problems += [problem for card in cards for problem in readiness.problems(card)]
     denied = [
@@ -78,14 +83,15 @@ def _examine(digest: digests.Digests, plan: Plan | None, to_run: bool) -> Propos
     notes = [note for card in cards for note in readiness.lacking_libraries(card)]
     findings = findings.model_copy(update={"notes": [*findings.notes, *dict.fromkeys(notes)]})
     cost = estimate(covers, findings)
+    hours = max(cost.cpu_hours, plan.standing.cpu_hours if plan.standing else 0)
     denied = [
         (
             "budget",
             f"{where} allows {policy.budget.cpu_hours:g} CPU hours, and the plan needs about "
-            f"{cost.cpu_hours:.3g}. Narrow the plan, or have budget.cpu_hours raised.",
+            f"{hours:.3g}. Narrow the plan, or have budget.cpu_hours raised.",
         )
         for where, policy in policies.items()
-        if cost.cpu_hours > policy.budget.cpu_hours
+        if hours > policy.budget.cpu_hours
     ]
     if denied:
         raise _refusal(denied, [])

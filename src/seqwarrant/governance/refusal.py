@@ -9,3 +9,9 @@ class Refusal(UserError):
     def __init__(self, reason: str, *problems: str) -> None:
         super().__init__(*problems)
         self.reason = reason
+
+
+class Lapsed(Refusal):
+    """No standing warrant is in force, so unattended work stops until a person signs."""
+
+    exit_code = 3

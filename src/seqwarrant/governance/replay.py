@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from seqwarrant.governance import releases, warrants
+from seqwarrant.governance import releases, templates, warrants
 from seqwarrant.governance.history import History
 from seqwarrant.governance.inputs import link
 from seqwarrant.governance.ledger import Entry
@@ -38,6 +38,7 @@ class Replay:
             "revoked": self._revoked,
             "released": self._released,
             "started": self._under_warrant,
+            "filled": self._filled,
             "submitted": self._submitted,
             "finished": self._finished,
             "hypothesised": self._hypothesised,
@@ -69,6 +70,9 @@ class Replay:
         self._signed(warrant.approver, "approver")
         self._signed(warrant.requester, "requester")
         yield from warrants.faults(signed, history.authority, history.hashes)
+        parent = warrant.standing and self._project.parent
+        if warrant.standing and not parent:
+            yield "The warrant is a child run's. Verify the project that holds the run."
         facts = warrants.facts(signed)
         if {sha256, facts["request"]} & history.spent:
             yield "The warrant or its request was used before."
@@ -115,12 +119,22 @@ class Replay:
         if (
             approval
             and warrant
-            and approval["warrant"] == entry["warrant"] == self.history.run_warrant
+            and approval["warrant"] == entry["warrant"]
+            and (entry["event"] == "filled" or entry["warrant"] == self.history.run_warrant)
             and not self.history.revoked
             and datetime.fromisoformat(entry["time"]) < warrant.expires
         ):
             return []
         return [f"{entry.get('step', 'A run')} was started with no valid warrant."]
+
+    def _filled(self, entry: Entry) -> Iterator[str]:
+        if wrong := self._under_warrant(entry):
+            yield from wrong
+        elif terms := templates.terms(self.warrants[entry["warrant"]].covers):
+            asked = entry["entry_point"], entry["cpu_hours"]
+            yield from templates.overdrafts(terms, self.history, *asked)
+        else:
+            yield "A child run was started under a warrant that is not standing."
 
     def _submitted(self, entry: Entry) -> list[str]:
         self.jobs += 1

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seqwarrant.governance import contents
+from seqwarrant.governance.history import History
 from seqwarrant.governance.project import RUNS, Project
 from seqwarrant.governance.replay import Replay
 from seqwarrant.spec.errors import UserError
@@ -93,12 +94,15 @@ def verify(
         verdict.signers.append(Signer(person.name, person.fingerprint, sorted(roles), owner))
         if trusted is not None and not owner:
             verdict.faults.append(f"{person} signed, and is not among the trusted keys.")
+    unfinished = {name for name, _ in history.fills} - history.children.keys()
+    verdict.unchecked += [f"{name}, which has not ended" for name in sorted(unfinished)]
     for name, head in history.children.items():
         inside = [path.removeprefix(f"{name}/") for path in withheld if path.startswith(f"{name}/")]
         try:
             child = _child(project, name)
             below = verify(child, trusted, inside, inputs, digest)
             faults = [*_replaced(child, head), *below.faults]
+            faults += [] if below.faults else _unauthorised(child, name, history)
             verdict.unchecked += [f"{name}: {file}" for file in below.unchecked]
         except UserError as error:
             faults = error.problems
@@ -117,6 +121,16 @@ def _child(project: Project, name: str) -> Project:
     if folder.resolve().parent != project.root.resolve() / RUNS or not folder.is_dir():
         raise UserError("The child run is missing.")
     return Project(folder)
+
+
+def _unauthorised(child: Project, name: str, above: History) -> Iterator[str]:
+    if above.fills:
+        ran = {entry["warrant"] for entry in child.ledger.entries() if entry["event"] == "started"}
+        if any((name, warrant) not in above.fills for warrant in ran):
+            yield "It ran under a warrant that the parent did not fill in."
+    for path, entry in above.made.items():
+        if entry.get("path") == name and above.digest(path) != child.history.digest(path):
+            yield f"It did not make the {path} that the parent holds."
 
 
 def _replaced(child: Project, head: str) -> Iterator[str]:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from seqwarrant.governance import decisions
+from seqwarrant.governance import decisions, templates
 from seqwarrant.governance.changes import changes
-from seqwarrant.governance.history import History
 from seqwarrant.governance.ledger import Entry, now
 from seqwarrant.governance.policies import authority_faults
 from seqwarrant.governance.project import POLICY, Project
@@ -33,6 +32,11 @@ def faults(signed: Signed, in_force: Authority | None, hashes: set[str]) -> Iter
     """Why a warrant was never good, judged from itself and the ledger above it."""
     warrant = opened(signed, Warrant)
     policy = warrant.covers.rules
+    if warrant.standing:  # The parent's ledger judges that one's place in the history.
+        yield from templates.derivation_faults(signed, warrant, warrant.standing)
+        signer = Authority(policy="", approvers=(warrant.approver,), allow_yes=True)
+        yield from faults(warrant.standing, signer, {warrant.follows})
+        return
     if not is_signed_by(signed, Warrant, warrant.approver):
         yield f"The warrant does not bear the signature of {warrant.approver}."
     if warrant.covers.digest != warrant.digest:
@@ -69,8 +73,17 @@ def require_same_plan(warrant: Warrant, covers: Covers) -> None:
         raise Refusal("the plan changed after approval", message)
 
 
-def require_in_force(history: History, sha256: str, warrant: Warrant) -> None:
+def require_in_force(project: Project, sha256: str, warrant: Warrant) -> None:
     """Asked again before each job is submitted."""
+    history = project.history
+    if warrant.standing:
+        parent = project.parent
+        if not parent or (project.name, sha256) not in parent.history.fills:
+            raise Refusal(
+                "the run was not filled in from the standing warrant",
+                "No parent project records this run. Drop the sample for `seqwarrant watch`.",
+            )
+        require_in_force(parent, warrant.standing.sha256, opened(warrant.standing, Warrant))
     if history.approval is None or history.approval["warrant"] != sha256:
         raise Refusal(
             "the warrant was replaced", "A newer warrant was signed. Start snakemake again."
@@ -97,7 +110,7 @@ def current(project: Project, proposal: Proposal) -> tuple[str, Warrant]:
         raise Refusal("the warrant is not genuine", *wrong, APPROVE)
     warrant = opened(signed, Warrant)
     require_same_plan(warrant, proposal.covers)
-    require_in_force(history, sha256, warrant)
+    require_in_force(project, sha256, warrant)
     if wrong := list(decisions.signing_faults(proposal.policies, warrant)):
         raise Refusal("the site's policy does not accept the warrant", *wrong)
     return sha256, warrant

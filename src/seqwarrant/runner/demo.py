@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from seqwarrant.governance.project import PLAN, Project
+from seqwarrant.governance.project import PLAN, SHEET, Project
 from seqwarrant.governance.signatures import new_key
-from seqwarrant.runner.scaffold import SHEET, create
+from seqwarrant.runner.scaffold import create
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Person
 from seqwarrant.steps.simulate import simulate

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from seqwarrant import __version__
-from seqwarrant.governance import decisions, inputs, readiness, warrants
+from seqwarrant.governance import decisions, inputs, readiness, templates, warrants
 from seqwarrant.governance.code import workflow_digests, workflow_files
 from seqwarrant.governance.history import History
 from seqwarrant.governance.project import WORK, Project
@@ -108,6 +108,11 @@ class Gate:
 
     def admit(self) -> None:
         """Before the DAG is built, or an environment made."""
+        if templates.is_template(self.plan.covers):
+            raise Refusal(
+                "the plan is a template",
+                "It has a `standing` section, so its samples come through `seqwarrant watch`.",
+            )
         if self._denial:
             raise self._denial
         for name, bound in self.plan.covers.inputs.items():
@@ -191,7 +196,7 @@ class Gate:
 
     def require_warrant(self) -> None:
         assert self.plan.warrant
-        warrants.require_in_force(self.history, self.plan.warrant, self._warrant)
+        warrants.require_in_force(self.project, self.plan.warrant, self._warrant)
         self.require_same_code()
 
     def require_same_code(self) -> None:

@@ -31,7 +31,7 @@ def stale(
         if (
             entry
             and all(path in known for path in job.inputs)
-            and entry["key"] == job.key(known)
+            and entry.get("key") == job.key(known)
             # A working file may be deleted to save space; Snakemake makes it again if it is needed.
             and all(
                 actual.get(path, None if _is_result(path) else digest) == digest

@@ -9,13 +9,12 @@ from collections import Counter
 from pathlib import Path
 
 from seqwarrant.governance.policies import founded
-from seqwarrant.governance.project import PLAN, POLICY, Project
+from seqwarrant.governance.project import PLAN, POLICY, SHEET, Project
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Endpoint, Person, Policy
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.locations import BUNDLED
 
-SHEET = Path("config/samples.tsv")
 _TEMPLATES = BUNDLED / "config"
 _SAMPLE_FILE = re.compile(
     r"(?P<name>[^.].*?)(\.g)?\.(?:(?P<reads>bam|cram)|b?[bv]cf(\.b?gz)?)", re.I

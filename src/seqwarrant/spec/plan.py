@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from seqwarrant.spec.documents import Frozen, Name
 from seqwarrant.spec.errors import UserError
@@ -143,11 +143,20 @@ class Rank(Frozen):
     frequencies: tuple[str, ...] | None = None  # Columns. Default: every source's AF.
 
 
+class Standing(Frozen):
+    """Makes the plan a template. Its open field is one sample, from a file in `folder`."""
+
+    folder: Text
+    entry_points: tuple[Literal["watch"], ...] = Field(default=("watch",), min_length=1)
+    runs: PositiveInt = 1000  # In all, as is the next.
+    cpu_hours: PositiveFloat = 1000
+
+
 class Plan(Frozen):
     format: int = Field(default=1, ge=1, le=1)
     purpose: Text
     data_class: DataClass
-    samples: Text
+    samples: Text = "config/samples.tsv"
     subset: tuple[Text, ...] | None = Field(default=None, min_length=1)  # Of the sheet's samples.
     reference: ReferenceFiles
     regions: tuple[Text, ...] | Text | None = None
@@ -158,6 +167,7 @@ class Plan(Frozen):
     gwas: Gwas | None = None
     compare: tuple[Name, ...] = ()
     rank: Rank = Field(default_factory=Rank)
+    standing: Standing | None = None
 
     @property
     def gwas_scores(self) -> list[str]:

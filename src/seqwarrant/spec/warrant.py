@@ -87,6 +87,7 @@ class Warrant(Frozen):
     expires: AwareDatetime
     meaning: str = MEANING
     yes: bool  # Signed with --yes, and so perhaps unread.
+    standing: Signed | None = None  # The warrant that this one is derived from.
 
     @property
     def self_approved(self) -> bool:

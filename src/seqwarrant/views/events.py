@@ -70,6 +70,8 @@ def _run(entry: Entry) -> str | None:
         case {"event": "set_aside", "files": files, "to": folder}:
             why = ", ".join(f"{n:,} {reason}" for reason, n in Counter(files.values()).items())
             return f"Set aside {counted(len(files), 'result')} in {folder}: {why}."
+        case {"event": "filled", "path": path, "entry_point": entry_point}:
+            return f"{entry_point} filled in the standing warrant, for the child run {path}."
         case {"event": "child", "path": path, "head": head}:
             return f"The child run {path} stood at head {head[:12]}."
         case {"event": "torn", "size": size}:

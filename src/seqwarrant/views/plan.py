@@ -47,6 +47,16 @@ def _sample(row: dict[str, Any]) -> str:
     return f"{row['sample']} ({', '.join(filter(None, facts))})"
 
 
+def _samples(covers: Covers) -> str:
+    if covers.samples or not (terms := covers.plan.get("standing")):
+        return f"{len(covers.samples):,}: {some(map(_sample, covers.samples))}"
+    return (
+        f"OPEN: any file in {terms['folder']}, run by {' or '.join(terms['entry_points'])} with "
+        f"nobody asked again, up to {counted(terms['runs'], 'run')} and {terms['cpu_hours']:g} "
+        "CPU hours in all"
+    )
+
+
 def _caller(covers: Covers) -> str:
     call = covers.plan["call"]
     if call["caller"] == "bcftools":
@@ -96,7 +106,7 @@ def describe(covers: Covers) -> list[tuple[str, str]]:
     lines = [
         ("Purpose", plan["purpose"]),
         ("Data class", plan["data_class"]),
-        ("Samples", f"{len(covers.samples):,}: {some(map(_sample, covers.samples))}"),
+        ("Samples", _samples(covers)),
         ("Reference", _file(covers, plan["reference"]["fasta"])),
         ("Genes", _file(covers, plan["reference"]["genes"])),
         ("Regions", some(regions or ["the whole reference"])),

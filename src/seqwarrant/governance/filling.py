@@ -1,0 +1,80 @@
+"""Runs under a standing warrant: authorising a child project, and taking in what it made."""
+
+import shutil
+from collections.abc import Collection
+
+from seqwarrant.governance import approval, templates, warrants
+from seqwarrant.governance.policies import founded
+from seqwarrant.governance.project import Project
+from seqwarrant.governance.proposal import examine
+from seqwarrant.governance.refusal import Lapsed, Refusal
+from seqwarrant.governance.signed import opened, stored
+from seqwarrant.governance.verify import verify
+from seqwarrant.spec.plan import Standing
+from seqwarrant.spec.warrant import Signed, Warrant
+from seqwarrant.storage.atomic import replacing
+
+_RENEW = "Have it signed with `seqwarrant approve --standing --key KEY`."
+
+
+def in_force(parent: Project, entry_point: str) -> tuple[Signed, Standing]:
+    """The standing warrant and its terms, if it has room for a run. Else it raises Lapsed."""
+    try:
+        proposal = examine(parent)
+        sha256, _ = warrants.current(parent, proposal)
+    except Refusal as refusal:
+        problems = (text.replace(warrants.APPROVE, _RENEW) for text in refusal.problems)
+        raise Lapsed(refusal.reason, *filter(None, problems)) from None
+    if not (terms := templates.terms(proposal.covers)):
+        raise Lapsed("the warrant is not standing", f"The plan has no `standing` section. {_RENEW}")
+    if entry_point not in terms.entry_points:
+        raise Lapsed(
+            "the standing warrant is for another entry point",
+            f"Add {entry_point} to standing.entry_points. {_RENEW}",
+        )
+    return stored(parent, Warrant, sha256), terms
+
+
+def fill(parent: Project, child: Project, entry_point: str) -> None:
+    """Authorise the child's run. Doing it again changes nothing, unless the warrant is new.
+
+    It raises Lapsed for what is wrong with the warrant, and Refusal for what is with the sample.
+    """
+    standing, terms = in_force(parent, entry_point)
+    proposal = examine(child)
+    signed, hours = templates.derived(standing, proposal.covers), proposal.estimate.cpu_hours
+    if wrong := list(templates.derivation_faults(signed, opened(signed, Warrant), standing)):
+        raise Refusal("the run is outside the standing warrant", *wrong)
+    with parent.ledger.locked():
+        history = parent.history
+        if (child.name, signed.sha256) not in history.fills:
+            try:
+                warrants.require_in_force(parent, standing.sha256, opened(standing, Warrant))
+            except Refusal as refusal:
+                raise Lapsed(refusal.reason, *refusal.problems) from None
+            if wrong := list(templates.overdrafts(terms, history, entry_point, hours)):
+                raise Lapsed("the standing warrant's budget is used up", *wrong, _RENEW)
+            parent.ledger.append(
+                "filled",
+                warrant=standing.sha256,
+                path=child.name,
+                derived=signed.sha256,
+                entry_point=entry_point,
+                cpu_hours=hours,
+            )
+    if signed.sha256 not in founded(child, proposal.covers.rules).spent:
+        approval.record(child, signed, proposal.covers)
+
+
+def collect(parent: Project, child: Project, results: Collection[str] = ()) -> None:
+    """Record the child's head, once it has run for the last time, and copy these results up."""
+    if results and (faults := verify(child, inputs=False).faults):
+        raise Refusal("a child run does not verify", *faults)
+    for path in results:
+        with replacing(parent.root / path) as draft:
+            shutil.copyfile(child.root / path, draft)
+    history = child.history
+    with parent.ledger.locked():
+        if parent.history.children.get(child.name) != history.head:
+            outputs = {path: history.results[path] for path in results}
+            parent.ledger.append("child", path=child.name, head=history.head, outputs=outputs)
