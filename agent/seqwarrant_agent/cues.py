@@ -34,25 +34,32 @@ def whole_word(pattern: str) -> str:
 
 def tasks(words: str) -> list[str]:
     """Those that the words touch on, by a term of the field or by a model's name."""
-    named = [card for card in model_cards() if card.name in programs(words)]
+    said = programs(words)
+    named = [card for card in model_cards() if card.name in said or card.family in said]
     found = [task for task, terms in _TERMS.items() if re.search(f"(?i){terms}", words)]
     return list(dict.fromkeys([*(task for card in named for task in card.tasks), *found]))
 
 
 def programs(words: str) -> list[str]:
-    """Longest first, so that "ci spliceai" does not also name SpliceAI."""
+    """The names of the cards and families that the words spell, as "ESM-2" spells esm2."""
+    return _take_programs(words)[0]
+
+
+def _take_programs(words: str) -> tuple[list[str], str]:
+    """And the other words. Longest first, so that "ci spliceai" does not also name SpliceAI."""
     found = []
-    for name in sorted((card.name for card in model_cards()), key=len, reverse=True):
-        words, count = re.subn(
-            whole_word(r"[\W_]?".join(map(re.escape, name.split("-")))), "", words
-        )
+    names = dict.fromkeys(name for card in model_cards() for name in (card.name, card.family))
+    for name in sorted(filter(None, names), key=len, reverse=True):
+        spelled = r"[\W_]{0,2}".join(re.findall(r"[^\W\d_]+|\d+", name))
+        words, count = re.subn(whole_word(spelled), "", words)
         found += [name] * bool(count)
-    return found
+    return found, words
 
 
 def cues(words: str, genes: Callable[[], Container[str]]) -> Cues:
     """`genes` gives the symbols in upper case. It reads a large file, so it is called late."""
-    symbols = _SYMBOL.findall(words)
+    named, rest = _take_programs(words)  # ESM2 is no gene that the project lacks.
+    symbols = _SYMBOL.findall(rest)
     known = genes() if symbols else ()
     found = {
         "goal": [goal for goal, terms in _GOALS.items() if re.search(f"(?i){terms}", words)],
@@ -60,7 +67,7 @@ def cues(words: str, genes: Callable[[], Container[str]]) -> Cues:
         "genes": [symbol for symbol in symbols if symbol.upper() in known],
         "samples": SAMPLE.findall(words),
         "rarity": [match[0] for match in FREQUENCY.finditer(words)] or _RARE.findall(words),
-        "program": programs(words),
+        "program": named,
         # Perhaps a gene or a sample that the project lacks.
         "names": [
             s for s in symbols if s.upper() not in known and re.fullmatch(r"[A-Z]+\d+[A-Z\d]*", s)

@@ -5,7 +5,7 @@ import re
 
 from seqwarrant_agent.cues import SAMPLE, Cues, programs, tasks, whole_word
 from seqwarrant_agent.frequencies import FREQUENCY, frequencies, is_lower_bound
-from seqwarrant_agent.intent import EVERY, UNSPECIFIED, Intent
+from seqwarrant_agent.intent import EVERY, SAVED, UNSPECIFIED, Intent
 
 
 def grounded(intent: Intent, words: str) -> tuple[Intent, list[str]]:
@@ -20,6 +20,7 @@ def grounded(intent: Intent, words: str) -> tuple[Intent, list[str]]:
         for gene in intent.genes
         if not SAMPLE.fullmatch(gene) and not re.fullmatch(r"(?i)(pre-)?m?[DR]NA", gene)
     )
+    fields["program"] = intent.program and _in_full(intent.program, words)
     for spelled in FREQUENCY.finditer(words):  # The model may drop the % of 2%.
         if intent.rarity == spelled["percent"] is not None:
             fields["rarity"] = spelled[0]
@@ -58,11 +59,22 @@ def _as_typed(gene: str, words: str) -> str:
     return typed[close[0]] if close else gene
 
 
+def _in_full(program: str, words: str) -> str:
+    """The registry's name. Where "ESM-2 650M" was said, ESM-2 is that one."""
+    said = programs(words)
+    for name in programs(program):
+        longer = [each for each in said if each.startswith(f"{name}-")]
+        return longer[0] if name not in said and len(longer) == 1 else name
+    return program
+
+
 def _is_said(key: str, value: str, words: str) -> bool:
     if key == "rarity" and re.search(r"\d", value):  # 0.02 is said by 2%.
         return bool(set(frequencies(value)[:1]) & set(frequencies(words)))
     if key == "program" and (named := programs(value)):
         return named[0] in programs(words)
+    if key == "save":
+        return value in SAVED and bool(re.search(rf"(?i)\b{value[:5]}", words))
     if key == "all":
         every = rf"(?i)\b(all|every|any|whole|entire)\b.{{0,20}}{re.escape(value[:4])}"
         return value in EVERY and bool(re.search(every, words))

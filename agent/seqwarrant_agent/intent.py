@@ -10,7 +10,7 @@ from seqwarrant.genome.transcripts import TERMS
 from seqwarrant.registry.routing import TASKS
 from seqwarrant.spec.documents import Frozen
 from seqwarrant_agent.client import Client, Message, compact, message
-from seqwarrant_agent.cues import Cues, cues
+from seqwarrant_agent.cues import Cues, cues, programs
 from seqwarrant_agent.examples import EXAMPLES, GENES
 from seqwarrant_agent.frequencies import frequencies
 
@@ -28,6 +28,7 @@ GOALS = {
 }
 # What "all" can go with, and the plan's limit that it lifts.
 EVERY = {"samples": "subset", "genes": "genes", "regions": "regions", "frequency": "max_frequency"}
+SAVED = ("tracks", "embeddings")  # What a model keeps only when asked.
 _CHOICES = {"task": [*TASKS, UNSPECIFIED], "goal": list(GOALS)}
 # Written out in every example of a plan, or a small model puts values under the wrong keys.
 _ALWAYS = ("goal", "task", "genes", "samples", "rarity", "program")
@@ -43,8 +44,8 @@ You read a request to a genomics tool, and reply with one JSON object.
 Copy the rest word for word from the request. Never add what it does not name.
 "genes", "samples": lists of names. "rarity": the word or number that limits it to rare variants. \
 "program": a prediction model's name.
-Only where named: "tissue", "excluded_samples", "regions", "consequences", and "all" (where it \
-says all samples, genes or regions, or any frequency).
+Only where named: "tissue", "excluded_samples", "regions", "consequences", "save" (tracks or \
+embeddings), and "all" (where it says all samples, genes or regions, or any frequency).
 "Mentions" is what a search found in the request: use each that applies, put the others in \
 "ignored", and add what it missed.
 "Earlier" is context: use it only where the request answers it or builds on it."""
@@ -61,6 +62,7 @@ class Intent(Frozen):
     tissue: str | None = None
     regions: tuple[str, ...] = ()
     consequences: tuple[str, ...] = ()
+    save: str | None = None
     all: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
 
@@ -81,7 +83,7 @@ class Intent(Frozen):
 
     def overlooked(self, found: Cues) -> Cues:
         """The names that it neither uses nor sets aside."""
-        used = compact(self.plain()).upper()
+        used = compact([self.plain(), programs(self.program or "")]).upper()
         names = {k: found.get(k, []) for k in ("genes", "samples", "program", "names")}
         left = {
             k: [name for name in v if f'"{name.upper()}"' not in used] for k, v in names.items()
@@ -100,6 +102,7 @@ def _schema() -> dict[str, Any]:
     fields = {k: texts if f.default == () else maybe for k, f in Intent.model_fields.items()}
     terms = [term for group in TERMS.values() for term in group]
     fields["consequences"] = texts | {"items": {"type": "string", "enum": terms}}
+    fields["save"] = {"anyOf": [{"type": "string", "enum": list(SAVED)}, {"type": "null"}]}
     fields["all"] = texts | {"items": {"type": "string", "enum": list(EVERY)}}
     return {
         "type": "object",

@@ -166,6 +166,7 @@ def _draft(context: Context, intent: Intent, unsure: str | None) -> Reply:
         "task": None if intent.task == UNSPECIFIED else intent.task,
         "tissue": intent.tissue,
         "model": intent.program,
+        "output": intent.save,
     }
     # A gene is a gene, wherever the model filed it.
     strangers = [name for name in intent.samples if name not in context.aliases.samples]

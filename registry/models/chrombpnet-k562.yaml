@@ -1,5 +1,6 @@
 name: chrombpnet-k562
 title: ChromBPNet K562
+family: chrombpnet
 version: encff574ylk
 tissues:
   K562: [blood, erythroid, myeloid, leukaemia, leukemia]

@@ -12,6 +12,9 @@ import yaml
 from seqwarrant_agent.grounding import grounded
 from seqwarrant_agent.intent import Intent
 
+from seqwarrant.registry.cards import model_cards
+from seqwarrant.registry.routing import Need, route
+from seqwarrant.spec.policy import Policy
 from tests.builders.language_model import Raw, Scripted
 
 pytestmark = pytest.mark.xdist_group("ask")  # Importing litellm takes seconds.
@@ -300,6 +303,42 @@ def test_a_model_is_reminded_of_a_name_and_may_set_it_aside(desk):
 def test_part_of_a_models_name_is_not_another_model(desk):
     wrong = SPLICING | {"program": "spliceai"}
     assert "take ci-spliceai" in desk.changes_nothing("use ci spliceai", wrong, wrong)["text"]
+
+
+@pytest.mark.parametrize(
+    ("said", "heard", "card"),
+    [
+        ("ESM-2", {"program": "ESM-2", "task": "missense"}, "esm2"),
+        ("ESM2 650M", {"program": "ESM2"}, "esm2-650m"),
+        ("Evo 2", {"program": "Evo 2"}, "evo2"),
+        ("ChromBPNet in liver", {"program": "ChromBPNet", "tissue": "liver"}, "chrombpnet-hepg2"),
+        ("ChromBPNet K562", {"program": "ChromBPNet", "tissue": "K562"}, "chrombpnet-k562"),
+    ],
+)
+def test_a_model_is_found_by_its_everyday_name(desk, said, heard, card):
+    reply = desk.ask(f"score these with {said}", *[VAGUE | heard] * 2)
+    assert card in (reply["model"], *re.findall(r"models fetch ([\w-]+)", reply["text"]))
+
+
+def test_a_family_alone_gets_its_cards_as_choices(desk):
+    reply = desk.ask("use ChromBPNet", *[VAGUE | {"program": "ChromBPNet"}] * 2)
+    assert [name.partition("-")[0] for name in reply["choices"]] == ["chrombpnet"] * 5
+
+
+@pytest.mark.parametrize("card", model_cards(), ids=lambda card: card.name)
+def test_every_card_is_reached_by_its_name_and_its_title(card):
+    policies = {"site": Policy(network=True, hosted_data_classes=("research",))}
+    for said in (card.name, card.title):
+        words = f"use {said} for {card.tasks[0]}"
+        intent, _ = grounded(Intent(goal="plan_analysis", program=said), words)
+        need = Need(model=intent.program, task=card.tasks[0], tissue=next(iter(card.tissues), None))
+        assert route(need, policies).card == card
+
+
+def test_embeddings_are_asked_of_the_model_only_where_the_request_names_them(desk):
+    heard = SPLICING | {"save": "embeddings"}
+    assert "output 'embeddings'" in desk.ask("splicing, with an embedding", heard)["text"]
+    assert desk.ask("splicing", heard)["model"] == "ci-spliceai"
 
 
 def test_a_miscopied_gene_is_the_one_that_was_typed(desk):

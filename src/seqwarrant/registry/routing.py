@@ -141,7 +141,8 @@ def _able(need: Need, cards: Sequence[ModelCard]) -> Sequence[ModelCard] | NoMat
     """The cards that offer all that is needed, whatever the policy says of them."""
     if need.model:
         names = ", ".join(card.name for card in cards)
-        if not (cards := [card for card in cards if _holds([card.name, card.title], need.model)]):
+        cards = [c for c in cards if _holds([c.name, c.title, c.family or c.name], need.model)]
+        if not cards:
             return NoMatch(reason=f"There is no model {need.model!r}. The models are: {names}.")
 
     def lacking(kind: str, value: str, field: str) -> NoMatch:

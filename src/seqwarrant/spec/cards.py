@@ -77,6 +77,7 @@ class Resources(Frozen):
 class ModelCard(Frozen):
     name: Name
     title: str
+    family: Name | None = None  # What it and its like are called, where that is no card's name.
     version: Name
     tasks: tuple[Task, ...] = Field(min_length=1)
     default_for: tuple[Task, ...] = ()  # The tasks for which it is chosen among equals.
