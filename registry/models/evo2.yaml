@@ -30,7 +30,7 @@ citation: >-
 checked: Written against the source of evo2 0.6.0, and tested with a stand-in for its class Evo2
 limits:
   - The checkpoint's name, the weights' licence, the window, the time and the memory are unconfirmed.
-  - Its environment has never been solved or built.
+  - Its environment has never been built.
   - It runs in bfloat16 without Transformer Engine, so the 1B, 20B and 40B models cannot be used.
   - Only the plus strand is read, and the maker gives no threshold.
   - An indel moves other bases in or out of the window's far end, which adds noise to its score.
