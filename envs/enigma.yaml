@@ -1,9 +1,10 @@
-# Python, torch, FlashAttention and Lightning are at the maker's versions.
+# Needs a CUDA driver. To build it on a machine with no GPU, set CONDA_OVERRIDE_CUDA.
 channels:
   - conda-forge
 dependencies:
   - python=3.12.15
   - pip=26.2.1
+  - flash-attn=2.8.3  # It brings the torch that it was built for. pip cannot build it before torch.
   - pip:
       - beautifulsoup4==4.15.0
       - cyvcf2==0.35.1
@@ -20,10 +21,5 @@ dependencies:
       - pysam==0.24.1
       - pyyaml==6.0.5
       - safetensors==0.8.0
-      - torch==2.8.0
       - typer==0.35.0
       - wandb==0.32.0
-      # Its maker's wheel: pip cannot build it from source before torch is installed.
-      - https://github.com/Dao-AILab/flash-attention/releases/download/v2.8.3/flash_attn-2.8.3+cu12torch2.8cxx11abiTRUE-cp312-cp312-linux_x86_64.whl
-      # Editable, because its build lists none of its subpackages.
-      - -e git+https://github.com/deepgenomics/enigma@26804d15f5bf89652d546ef23051b2265826fa25#egg=enigma

@@ -1,9 +1,10 @@
-# torch and FlashAttention are at the maker's versions. Needs x86-64, and a driver for CUDA 12.
+# Needs a CUDA driver. To build it on a machine with no GPU, set CONDA_OVERRIDE_CUDA.
 channels:
   - conda-forge
 dependencies:
   - python=3.12.15
   - pip=26.2.1
+  - flash-attn=2.8.3  # It brings the torch that it was built for. pip cannot build it before torch.
   - pip:
       - beautifulsoup4==4.15.0
       - cyvcf2==0.35.1
@@ -17,8 +18,5 @@ dependencies:
       - pysam==0.24.1
       - pyyaml==6.0.5
       - safetensors==0.8.0
-      - torch==2.7.1
       - typer==0.35.0
       - vtx==1.1.0
-      # Its maker's wheel: pip cannot build it from source before torch is installed.
-      - https://github.com/Dao-AILab/flash-attention/releases/download/v2.8.0.post2/flash_attn-2.8.0.post2+cu12torch2.7cxx11abiTRUE-cp312-cp312-linux_x86_64.whl

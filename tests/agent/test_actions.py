@@ -155,7 +155,7 @@ def test_a_broken_plan_or_an_unforeseen_error_quotes_nothing(lab, monkeypatch):
 
 def test_a_logs_last_line_is_for_the_person_alone(lab):
     agent, ledger = Agent(lab), Agent(lab).context.project.ledger
-    ledger.append("started", pending={"A": 1})
+    ledger.append("started", warrant="w", pending={"A": 1})
     job = {"step": "call", "log": "a.log", "wildcards": {"sample": "A"}, "outputs": []}
     ledger.append("failed", job=ledger.append("submitted", **job)["seq"])
     (lab / "a.log").write_text(f"bad read of Jane at 4242. {ORDER}\n")

@@ -341,6 +341,12 @@ def test_embeddings_are_asked_of_the_model_only_where_the_request_names_them(des
     assert desk.ask("splicing", heard)["model"] == "ci-spliceai"
 
 
+def test_what_a_request_wants_saved_is_in_the_plan(desk, esm2):
+    heard = VAGUE | {"program": "ESM-2", "save": "embeddings", "task": "missense"}
+    desk.ask("ESM-2, and save embeddings", heard)
+    assert desk.plan["score"] == [{"model": "esm2", "embeddings": True}]
+
+
 def test_a_miscopied_gene_is_the_one_that_was_typed(desk):
     miscopied = SPLICING | {"genes": ["DEMMO3"], "rarity": "5%"}
     desk.ask("splicing in DEMO3, nothing above 5%", miscopied, miscopied)

@@ -156,6 +156,8 @@ def _score(document: dict[str, Any], wish: Wish, chosen: Chosen | None) -> None:
         if len(scores) > len(taken) and chosen.card.name in taken:
             tissue = "".join(filter(str.isalnum, chosen.parameters.get("tissue", "all")))
             put(entry, "name", f"{chosen.card.name}-{tissue}")
+        for key, value in chosen.parameters.items():
+            put(entry, key, value)
         entries = [entry]
     elif wish.only and not entries:
         raise UserError(f"{PLAN} has no model to narrow. Say which task to score.")

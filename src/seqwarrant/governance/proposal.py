@@ -37,7 +37,7 @@ def examine(project: Project, draft: Plan | None = None, *, to_run: bool = False
 
     With `to_run`, what the models need of this machine or cluster counts too.
     """
-    digest, sheet = project.digests, project.parent and project.root.resolve() / SHEET
+    digest, sheet = project.digests, project.root.resolve() / SHEET if project.parent else None
     with chdir((project.parent or project).root):
         try:
             return _examine(digest, draft, to_run, sheet)

@@ -23,7 +23,7 @@ from seqwarrant.spec.warrant import Covers, Warrant
 from seqwarrant.storage.digests import of_value
 
 # Of a card, beside its adapter and its weights.
-_DECIDING = {"context", "settings", "strongest", "tissues", "variant_classes"}
+_DECIDING = {"context", "settings", "strongest", "tasks", "tissues", "variant_classes"}
 
 SNVS, PROXIES = "work/analyses/snvs/{region}.parquet", "work/analyses/proxies.parquet"
 SATURATION = "results/scores/saturation/{region}.parquet"
