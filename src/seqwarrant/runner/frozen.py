@@ -16,7 +16,7 @@ from seqwarrant.runner.segments import Segments
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.layout import Layout, Scorer
-from seqwarrant.spec.plan import Call, Gwas, Plan, Saturate, Score, Source
+from seqwarrant.spec.plan import Call, Gwas, Pgx, Plan, Saturate, Score, Source
 from seqwarrant.spec.policy import Budget
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.spec.warrant import Covers, Warrant
@@ -29,6 +29,7 @@ SNVS, PROXIES = "work/analyses/snvs/{region}.parquet", "work/analyses/proxies.pa
 SATURATION = "results/scores/saturation/{region}.parquet"
 GWAS = ("results/scores/gwas.parquet", "results/scores/gwas.tsv")
 COMPARISON = ("results/scores/comparison.parquet", "results/scores/disagreements.parquet")
+PGX, PGX_TABLE = "results/annotations/pgx/{sample}.json", "results/annotations/pgx.tsv"
 
 
 def any_of(names: Iterable[object]) -> str:
@@ -89,6 +90,14 @@ class FrozenPlan(Frozen):
     def analyses(self) -> list[str]:
         maps = [SATURATION.format(region=name) for name in self.saturations]
         return [*maps, *GWAS * bool(self.gwas), *COMPARISON * bool(self.compared)]
+
+    @property
+    def pgx(self) -> Pgx | None:
+        return self._plan.pgx
+
+    @property
+    def pgx_files(self) -> list[str]:
+        return [PGX.format(sample=name) for name in self.samples] if self.pgx else []
 
     @property
     def call(self) -> Call:

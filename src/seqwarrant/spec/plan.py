@@ -129,6 +129,21 @@ class Gwas(Frozen):
     scores: tuple[Name, ...] | None = Field(default=None, min_length=1)  # Default: all.
 
 
+class Pgx(Frozen):
+    """Star alleles of each sample, and what CPIC's tables say of them."""
+
+    definitions: Text  # A folder, as is the next.
+    recommendations: Text | None = None
+    genes: tuple[InfoKey, ...] | None = Field(default=None, min_length=1)  # Default: all.
+    absent: Literal["missing", "reference"] = "missing"  # A position that a sample's VCF lacks.
+    min_depth: PositiveInt = 10  # For a genotype from reads.
+
+    @field_validator("genes")
+    @classmethod
+    def _as_a_set(cls, genes: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return genes and tuple(sorted({gene.upper() for gene in genes}))
+
+
 class Rank(Frozen):
     """Rows sort by each key of `by` in turn, then by position.
 
@@ -166,6 +181,7 @@ class Plan(Frozen):
     saturate: tuple[Saturate, ...] = ()
     gwas: Gwas | None = None
     compare: tuple[Name, ...] = ()
+    pgx: Pgx | None = None
     rank: Rank = Field(default_factory=Rank)
     standing: Standing | None = None
 
