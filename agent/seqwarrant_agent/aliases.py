@@ -171,6 +171,8 @@ def _paths(plan: Plan) -> Iterator[str]:
     yield from (source.vcf for source in plan.annotate)
     if plan.gwas:
         yield from (plan.gwas.leads, plan.gwas.panel)
+    if plan.pgx:
+        yield from filter(None, (plan.pgx.definitions, plan.pgx.recommendations))
     if plan.call:
         yield from filter(None, (plan.call.image, plan.call.conda, plan.call.par))
     regions = [plan.regions] if isinstance(plan.regions, str) else plan.regions or ()

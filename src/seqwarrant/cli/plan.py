@@ -14,7 +14,7 @@ def _option(panel: str, text: str, *names: str, **settings: Any) -> Any:
 
 
 _MODEL, _SCOPE, _FILES = "Which model", "What to score", "Files and programs"
-_ANALYSES = "Analyses"
+_ANALYSES, _PGX = "Analyses", "Pharmacogenomics"
 _SATURATION_FORM = "NAME=SCORE:REGION"
 Text = str | None
 Texts = list[str] | None
@@ -54,6 +54,12 @@ def plan(
     window: Annotated[int | None, _option(_ANALYSES, "Bases on each side of a lead.")] = None,
     gwas_score: Annotated[Texts, _option(_ANALYSES, "A score to rank loci by.")] = None,
     compare: Annotated[Texts, _option(_ANALYSES, "Two or more of the plan's scores.")] = None,
+    pgx_definitions: Annotated[Text, _option(_PGX, "The folder of star-allele definitions.")] = None,
+    pgx_recommendations: Annotated[Text, _option(_PGX, "The folder of CPIC's tables.")] = None,
+    pgx_gene: Annotated[Texts, _option(_PGX, "Such as CYP2C19. Repeatable.")] = None,
+    pgx_absent: Annotated[
+        Text, _option(_PGX, "A position that a VCF lacks is: missing, or reference.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Draft the plan from flags, with no language model. It approves and runs nothing."""
@@ -84,11 +90,13 @@ def plan(
     chosen_files = {"fasta": reference, "genes": genes, "bed": bed, "caller": caller}
     analyses = {
         "saturate": list(map(_saturation, saturate or [])),
-        "gwas": {
-            key: value
-            for key, value in (gwas | {"scores": _split(gwas_score) or None}).items()
-            if value is not None
-        },
+        "gwas": _given(**gwas, scores=_split(gwas_score) or None),
+        "pgx": _given(
+            definitions=pgx_definitions,
+            recommendations=pgx_recommendations,
+            genes=_split(pgx_gene) or None,
+            absent=pgx_absent,
+        ),
         "compare": _split(compare),
     }
     setup = Setup.parse({**chosen_files, "sources": sources, **analyses}, "plan")
@@ -123,6 +131,10 @@ def _saturation(text: str) -> dict[str, str]:
     if not region:
         raise UserError(f"--saturate {text!r} is not like exon3=pangolin:chr20:1000-1100.")
     return {"name": name, "score": score, "region": region}
+
+
+def _given(**values: object) -> dict[str, object]:
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def _split(values: Texts) -> list[str]:

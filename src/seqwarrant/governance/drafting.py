@@ -19,7 +19,7 @@ from seqwarrant.spec.regions import is_path
 from seqwarrant.storage.atomic import replacing
 
 _SCOPE = ("subset", "regions")
-_ANALYSES = ("saturate", "gwas", "compare")
+_ANALYSES = ("saturate", "gwas", "compare", "pgx")
 LIMITS = (*_SCOPE, *Only.model_fields)
 
 
@@ -55,6 +55,7 @@ class Setup(Frozen):
     saturate: tuple[Saturate, ...] = ()
     gwas: dict[str, Any] = Field(default_factory=dict)  # Keys of that section, to set.
     compare: tuple[str, ...] = ()
+    pgx: dict[str, Any] = Field(default_factory=dict)  # Likewise.
 
 
 class Drafted(Frozen):
@@ -122,8 +123,9 @@ def _set_up(document: dict[str, Any], setup: Setup) -> None:
             entry = _entry(_section(document, section, []), name=given.name)
             for key, value in given.plain().items():
                 put(entry, key, value)
-    for key, value in setup.gwas.items():
-        put(_section(document, "gwas", {}), key, value)
+    for section, values in (("gwas", setup.gwas), ("pgx", setup.pgx)):
+        for key, value in values.items():
+            put(_section(document, section, {}), key, value)
     if setup.compare:
         put(document, "compare", list(setup.compare))
 

@@ -7,6 +7,7 @@ from seqwarrant.spec.sheet import Sample
 
 FASTA, GENES = "reference.fasta", "reference.genes"
 LEADS, PANEL = "gwas.leads", "gwas.panel"
+DEFINITIONS, RECOMMENDATIONS = "pgx.definitions", "pgx.recommendations"  # Folders.
 REGIONS, PAR, DEEPVARIANT = "regions.bed", "par.bed", "deepvariant.program"
 
 
@@ -32,9 +33,12 @@ def data_files(plan: Plan, samples: Iterable[Sample]) -> dict[str, str]:
     files = {FASTA: plan.reference.fasta, GENES: plan.reference.genes}
     files |= {source_name(source.name): source.vcf for source in plan.annotate}
     files |= {LEADS: plan.gwas.leads, PANEL: plan.gwas.panel} if plan.gwas else {}
+    if plan.pgx:
+        folders = {DEFINITIONS: plan.pgx.definitions, RECOMMENDATIONS: plan.pgx.recommendations}
+        files |= {name: text for name, text in folders.items() if text}
     return files | {sample_name(sample): sample.path for sample in samples}
 
 
 def is_data(name: str) -> bool:
     """Whether it is one of those."""
-    return name.startswith(("reference.", "source.", "sample.", "gwas."))
+    return name.startswith(("reference.", "source.", "sample.", "gwas.", "pgx."))

@@ -135,6 +135,17 @@ def _analyses(record: _Record) -> Iterator[str]:
         )
     if record.ran("compare") and (names := record.plan.get("compare")):
         yield f"The scores of {some(names)} were compared in pairs by Spearman's rank correlation."
+    if record.ran("pgx_table") and (pgx := record.plan.get("pgx")):
+        yield (
+            f"Star alleles of {some(pgx['genes'] or ['each gene'])} were matched to definitions "
+            f"in PharmCAT's format ({record.digest(pgx['definitions'])})."
+        )
+        if any(row["vcf"] for row in record.covers.samples):
+            yield f"A defining position that a sample's VCF lacked was taken as {pgx['absent']}."
+        if any(row["reads"] for row in record.covers.samples):
+            yield f"From reads, a position under a depth of {pgx['min_depth']} was missing."
+        if tables := pgx["recommendations"]:
+            yield f"Recommendations were quoted from CPIC's tables ({record.digest(tables)})."
 
 
 def _ranking(record: _Record) -> Iterator[str]:

@@ -96,6 +96,16 @@ def _analyses(covers: Covers) -> Iterator[tuple[str, str]]:
         )
     if names := covers.plan.get("compare"):
         yield "Compare", some(names)
+    if pgx := covers.plan.get("pgx"):
+        tables = pgx["recommendations"]
+        yield (
+            "Star alleles",
+            f"{some(pgx['genes'] or ['all genes'])}, by definitions "
+            f"({_file(covers, pgx['definitions'])})"
+            + (f", with CPIC's tables ({_file(covers, tables)})" if tables else "")
+            + f". A position that a VCF lacks is {pgx['absent']}; "
+            f"one in reads needs a depth of {pgx['min_depth']}",
+        )
 
 
 def describe(covers: Covers) -> list[tuple[str, str]]:
