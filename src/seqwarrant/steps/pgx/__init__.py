@@ -1,0 +1,1 @@
+"""Pharmacogenomics: star alleles, their phenotypes, and CPIC's rows for them."""
