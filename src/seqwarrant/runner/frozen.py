@@ -15,6 +15,7 @@ from seqwarrant.registry.cards import model_card
 from seqwarrant.runner.segments import Segments
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.identity import IDENTITY
 from seqwarrant.spec.layout import Layout, Scorer
 from seqwarrant.spec.plan import Call, Gwas, Pgx, Plan, Saturate, Score, Source
 from seqwarrant.spec.policy import Budget
@@ -106,6 +107,16 @@ class FrozenPlan(Frozen):
     def called_by(self, caller: str | None) -> list[str]:
         """The samples that a caller calls; with None, those that come as a VCF."""
         return [n for n, s in self.samples.items() if (s.reads and self.call.caller) == caller]
+
+    @property
+    def identity_file(self) -> str:
+        return IDENTITY
+
+    @property
+    def people(self) -> list[int]:
+        """A number for each sample. Those of one subject share it."""
+        first: dict[str | int, int] = {}
+        return [first.setdefault(s.subject or n, n) for n, s in enumerate(self.samples.values())]
 
     @property
     def targets(self) -> list[str]:
