@@ -17,6 +17,7 @@ from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.identity import IDENTITY
 from seqwarrant.spec.layout import Layout, Scorer
+from seqwarrant.spec.literature import LITERATURE
 from seqwarrant.spec.plan import Call, Gwas, Pgx, Plan, Saturate, Score, Source
 from seqwarrant.spec.policy import Budget
 from seqwarrant.spec.sheet import Sample
@@ -99,6 +100,14 @@ class FrozenPlan(Frozen):
     @property
     def pgx_files(self) -> list[str]:
         return [PGX.format(sample=name) for name in self.samples] if self.pgx else []
+
+    @property
+    def searches(self) -> str:
+        return self._plan.literature.model_dump_json() if self._plan.literature else ""
+
+    @property
+    def literature_files(self) -> list[str]:
+        return [LITERATURE] if self._plan.literature else []
 
     @property
     def call(self) -> Call:

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, field_valida
 
 from seqwarrant.spec.documents import Frozen, Name
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.literature import Searches
 from seqwarrant.spec.regions import Region, parse_region
 
 DataClass = Literal["public", "research", "proprietary", "patient"]
@@ -182,6 +183,7 @@ class Plan(Frozen):
     gwas: Gwas | None = None
     compare: tuple[Name, ...] = ()
     pgx: Pgx | None = None
+    literature: Searches | None = None
     rank: Rank = Field(default_factory=Rank)
     standing: Standing | None = None
 
