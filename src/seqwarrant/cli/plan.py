@@ -54,7 +54,9 @@ def plan(
     window: Annotated[int | None, _option(_ANALYSES, "Bases on each side of a lead.")] = None,
     gwas_score: Annotated[Texts, _option(_ANALYSES, "A score to rank loci by.")] = None,
     compare: Annotated[Texts, _option(_ANALYSES, "Two or more of the plan's scores.")] = None,
-    pgx_definitions: Annotated[Text, _option(_PGX, "The folder of star-allele definitions.")] = None,
+    pgx_definitions: Annotated[
+        Text, _option(_PGX, "The folder of star-allele definitions.")
+    ] = None,
     pgx_recommendations: Annotated[Text, _option(_PGX, "The folder of CPIC's tables.")] = None,
     pgx_gene: Annotated[Texts, _option(_PGX, "Such as CYP2C19. Repeatable.")] = None,
     pgx_absent: Annotated[

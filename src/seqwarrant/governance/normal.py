@@ -7,11 +7,13 @@ from typing import Any
 
 from seqwarrant.governance.names import (
     DEEPVARIANT,
+    DEFINITIONS,
     FASTA,
     GENES,
     LEADS,
     PANEL,
     PAR,
+    RECOMMENDATIONS,
     REGIONS,
     sample_name,
     site_model_name,
@@ -25,7 +27,7 @@ from seqwarrant.registry.code import named_by
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
-from seqwarrant.spec.plan import Call, Plan, Score, Standing
+from seqwarrant.spec.plan import Call, Pgx, Plan, Score, Standing
 from seqwarrant.spec.regions import Region, as_bed, is_path, merged, parse_region, read_bed
 from seqwarrant.spec.sheet import Sample, read_sheet
 from seqwarrant.steps.calling.deepvariant import program
@@ -48,10 +50,12 @@ class Normal:
     regions: list[Region] | None = None
     cards: list[ModelCard] = field(default_factory=list)
 
-    def _data(self, name: str, text: str, where: str) -> str:
+    def _data(self, name: str, text: str, where: str, kind: str = "file") -> str:
         path = typed_path(text)
-        if not os.access(path, os.R_OK) or not path.is_file():
-            state = "cannot be read as a file" if os.access(path, os.F_OK) else "does not exist"
+        if not os.access(path, os.R_OK) or not (
+            path.is_file() if kind == "file" else path.is_dir()
+        ):
+            state = f"cannot be read as a {kind}" if os.access(path, os.F_OK) else "does not exist"
             self.problems.append(
                 f"{where}: {text} {state}. Give its path from the project's folder."
             )
@@ -141,6 +145,11 @@ class Normal:
             if models[entry.score] in unable
         )
 
+    def _pgx(self, pgx: Pgx) -> None:
+        for key, name in (("definitions", DEFINITIONS), ("recommendations", RECOMMENDATIONS)):
+            if text := getattr(pgx, key):
+                self.plan["pgx"][key] = self._data(name, text, f"{PLAN}: pgx.{key}", "folder")
+
     def _standing(self, terms: Standing) -> None:
         folder = typed_path(terms.folder).resolve()
         inside = folder.is_relative_to(Path.cwd())  # It then moves with the project.
@@ -177,3 +186,5 @@ class Normal:
             with collecting(self.problems):
                 self._score(index, entry)
         self._analyses(plan)
+        if plan.pgx:
+            self._pgx(plan.pgx)
