@@ -1,11 +1,13 @@
 """The sample sheet, as text or as a workbook."""
 
+import datetime
 import re
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from seqwarrant.spec.dates import parse_date
 from seqwarrant.spec.documents import Frozen, Name
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.tables import read_table
@@ -31,6 +33,17 @@ _SPELLINGS = {
 _FASTQ = re.compile(r"\.(fastq|fq)(\.gz|\.bz2)?$", re.IGNORECASE)
 
 
+def usual_spelling(text: str) -> str:
+    """Of a sex or a platform."""
+    word = re.sub(r"[\s-]+", "_", text.lower())
+    return _SPELLINGS.get(word, word)
+
+
+def is_blank(column: str, cell: str) -> bool:
+    """A sample may be called NA."""
+    return not cell if column.endswith("sample") else cell.lower() in _BLANKS
+
+
 class Sample(Frozen):
     sample: Name
     reads: str | None = None
@@ -38,6 +51,8 @@ class Sample(Frozen):
     vcf_sample: str | None = None  # The VCF's column, where it has several under other names.
     sex: Sex | None = None
     platform: Platform | None = None
+    subject: Name | None = None  # Shared by one person's samples.
+    date: datetime.date | None = None
     row: int = Field(default=0, exclude=True)
 
     @property
@@ -47,8 +62,12 @@ class Sample(Frozen):
     @field_validator("sex", "platform", mode="before")
     @classmethod
     def _usual_spelling(cls, value: str | None) -> str | None:
-        word = re.sub(r"[\s-]+", "_", value.lower()) if value else None
-        return _SPELLINGS.get(word or "", word)
+        return usual_spelling(value) if value else None
+
+    @field_validator("date", mode="before")
+    @classmethod
+    def _day(cls, value: object) -> object:
+        return parse_date(value) if isinstance(value, str) else value
 
     @model_validator(mode="after")
     def _one_input(self) -> Self:
@@ -74,8 +93,7 @@ def read_sheet(path: Path, problems: list[str]) -> list[Sample]:
             given = {
                 column: value
                 for column, value in cells.items()
-                if column in Sample.model_fields
-                and (value if column.endswith("sample") else value.lower() not in _BLANKS)
+                if column in Sample.model_fields and not is_blank(column, value)
             }
             sample = Sample.parse({**given, "row": number}, where)
             first = samples.setdefault(sample.sample.lower(), sample)

@@ -33,9 +33,12 @@ def table_bytes(path: Path) -> bytes:
 
 
 def read_table(
-    path: Path, key: str | tuple[str, ...], columns: Collection[str]
+    path: Path, key: str | tuple[str, ...], columns: Collection[str], quoting: bool = True
 ) -> dict[int, dict[str, str]]:
-    """Cells by row number and column name. The header is the first row with a `key` and another."""
+    """Cells by row number and column name. The header is the first row with a `key` and another.
+
+    Without `quoting`, no message holds a cell.
+    """
     content, keys = table_bytes(path), (key,) if isinstance(key, str) else key
     # A job's link to a workbook has no suffix.
     is_workbook = path.suffix.lower() == ".xlsx" or content.startswith(b"PK\x03\x04")
@@ -47,7 +50,7 @@ def read_table(
                 _check_header(header, columns, f"{path} row {index + 1}")
                 body = enumerate(grid[index + 1 :], index + 2)
                 return {
-                    number: _cells(header, cells, f"{path} row {number}")
+                    number: _cells(header, cells, f"{path} row {number}", quoting)
                     for number, cells in body
                     if any(cells) and cells != row and not _is_comment(cells)
                 }
@@ -72,13 +75,14 @@ def _check_header(header: list[str], columns: Collection[str], where: str) -> No
             raise UserError(f"{where}: the column {name} looks like {close[0]}. Rename it.")
 
 
-def _cells(header: list[str], cells: list[str], where: str) -> dict[str, str]:
+def _cells(header: list[str], cells: list[str], where: str, quoting: bool) -> dict[str, str]:
     inner_lines = [line for cell in cells for line in cell.splitlines()[1:]]
     if any(line.count(mark) == len(header) - 1 for line in inner_lines for mark in _SEPARATORS):
         raise UserError(f"{where}: a quote opens a cell that takes in the rows below. Close it.")
     if surplus := [cell for cell in cells[len(header) :] if cell]:
+        shown = repr(surplus[0]) if quoting else "a cell"
         raise UserError(
-            f"{where}: {surplus[0]!r} stands under no column. "
+            f"{where}: {shown} stands under no column. "
             "Remove it, or quote the cell that holds a separator."
         )
     return dict(zip(header, cells, strict=False))

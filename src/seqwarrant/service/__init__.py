@@ -1,0 +1,1 @@
+"""Unattended entry points: the drop folder and its manifests."""
