@@ -17,6 +17,8 @@ if plan.compared:
     SECTIONS["comparison"] = ("Derived scores", "Models compared")
 if plan.gwas:
     SECTIONS["gwas"] = ("Derived scores", "GWAS loci")
+if plan.pgx:
+    SECTIONS["pgx"] = ("Database annotation", "Pharmacogenomics")
 
 
 rule join:
@@ -57,6 +59,7 @@ rule summary:
         dictionary=rules.join.output.dictionary,
         counts=expand(rules.genotypes.output.counts, sample=plan.samples),
         genes=GENES,
+        pgx=plan.pgx_files,
         analyses=[
             *expand(SATURATION, region=plan.saturations),
             *(COMPARISON if plan.compared else ()),
@@ -96,4 +99,4 @@ rule summary:
         "seqwarrant step views.summary.summary --variants {input.variants} --counts {input.counts}"
         " --dictionary {input.dictionary} --warrant {params.warrant} --out {output.summary}"
         " --predictions {input.predictions} --genes {input.genes} --analyses {input.analyses}"
-        " --sections {output.sections} 2>&1 | tee {log}"
+        " --pgx {input.pgx} --sections {output.sections} 2>&1 | tee {log}"

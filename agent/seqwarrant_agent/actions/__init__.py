@@ -1,6 +1,6 @@
 """All that a model can do. No action approves, edits the policy or data class, or runs a shell."""
 
-from seqwarrant_agent.actions import catalogue, figures, lookup, planning, results, running
+from seqwarrant_agent.actions import catalogue, figures, lookup, pgx, planning, results, running
 from seqwarrant_agent.actions.cards import ACTIONS, Action, Context
 from seqwarrant_agent.actions.performing import perform
 
@@ -13,6 +13,7 @@ __all__ = [
     "figures",
     "lookup",
     "perform",
+    "pgx",
     "planning",
     "results",
     "running",

@@ -13,6 +13,7 @@ from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.layout import Scorer
+from seqwarrant.spec.pgx import Pharmacogenomics
 from seqwarrant.spec.plan import Plan, Score, Source
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.steps.annotation.frequency import highest
@@ -30,6 +31,7 @@ from seqwarrant.views.plots import Plot
 
 TOP_ROWS = 50
 EXAMPLES = 5
+PGX_SAMPLES = 20
 SAMPLES_WORTH_A_PLOT = 8
 
 Example = tuple[dict[str, Any], list[Plot]]
@@ -63,6 +65,7 @@ def summary(
     predictions: list[Path] = [],  # noqa: B006
     genes: Path | None = None,
     analyses: list[Path] = [],  # noqa: B006
+    pgx: list[Path] = [],  # noqa: B006
     sections: list[Path] = [],  # noqa: B006
 ) -> None:
     """Each of `predictions` lies in a folder named after its score. `analyses` are the tables
@@ -99,7 +102,9 @@ def summary(
         "consequences": tallies.consequences(table),
         "sources": [_source(table, source) for source in plan.annotate],
         "models": models,
+        "pgx": [Pharmacogenomics.parse(read_json(p), str(p)) for p in pgx[:PGX_SAMPLES]],
         "panels": {
+            "pgx": bool(pgx),
             "embeddings": [embeddings(e.name, raw[e.name], table) for e in plan.score if e.embeds],
             **_analyses(plan, scorers, analyses, table, exons),
         },
