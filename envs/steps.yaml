@@ -7,6 +7,7 @@ dependencies:
       - beautifulsoup4==4.15.0
       - cyvcf2==0.35.1
       - filelock==4.7.0
+      - httpx==0.29.0
       - isal==1.9.1
       - jinja2==3.1.6
       - numpy==2.4.6
@@ -17,4 +18,5 @@ dependencies:
       - pysam==0.24.1
       - pyyaml==6.0.5
       - safetensors==0.8.0
+      - tenacity==9.2.1
       - typer==0.35.0

@@ -15,6 +15,8 @@ if plan.saturations:
     SECTIONS["saturation"] = ("Derived scores", "Saturation mutagenesis")
 if plan.compared:
     SECTIONS["comparison"] = ("Derived scores", "Models compared")
+if plan.literature_files:
+    SECTIONS["literature"] = ("Retrieved literature", "Papers and studies")
 if plan.gwas:
     SECTIONS["gwas"] = ("Derived scores", "GWAS loci")
 if plan.pgx:
@@ -37,7 +39,8 @@ rule join:
     log:
         "logs/join.log",
     group:
-        "report"
+        # The head node's search comes between the join and the rest of its group.
+        "join" if plan.literature_files else "report"
     conda:
         "../envs/steps.yaml"
     resources:

@@ -34,6 +34,8 @@ def denials(
     """The policy's key and a message, for each thing in the plan that the policy denies."""
     if plan.data_class not in policy.data_classes:
         yield "data_classes", f"does not permit {plan.data_class} data"
+    if plan.literature and not policy.network:
+        yield "network", "forbids the network, which the plan's literature needs"
     for card in cards:
         yield from routing.denials(policy, card, plan.data_class)
         if card.resources.gpu == "required" and not policy.budget.gpu:

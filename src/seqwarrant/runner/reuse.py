@@ -7,6 +7,7 @@ from seqwarrant.governance.history import History
 from seqwarrant.governance.ledger import now
 from seqwarrant.governance.project import RESULTS, Project
 from seqwarrant.runner.jobs import Job
+from seqwarrant.spec.literature import LITERATURE, Literature
 from seqwarrant.storage.atomic import DRAFTS
 
 SET_ASIDE = Path("set-aside")
@@ -37,6 +38,8 @@ def stale(
                 actual.get(path, None if _is_result(path) else digest) == digest
                 for path, digest in entry["outputs"].items()
             )
+            # What an outage left is no answer to keep.
+            and not (LITERATURE in job.outputs and Literature.read(Path(LITERATURE)).unavailable)
         ):
             known |= entry["outputs"]
         else:

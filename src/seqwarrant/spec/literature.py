@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Generic, Literal, Self, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from seqwarrant.spec.documents import Frozen, read_json
 
@@ -39,6 +39,12 @@ class Searches(Frozen):
                 "give an https:// address with no login or query; http:// is for this machine only"
             )
         return address
+
+    @model_validator(mode="after")
+    def _asks_for_something(self) -> Self:
+        if not self.addresses:
+            raise ValueError("papers and studies are both 0; raise one, or remove the section")
+        return self
 
     @property
     def addresses(self) -> list[str]:

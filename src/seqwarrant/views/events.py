@@ -72,6 +72,8 @@ def _run(entry: Entry) -> str | None:
             return f"Set aside {counted(len(files), 'result')} in {folder}: {why}."
         case {"event": "filled", "path": path, "entry_point": entry_point}:
             return f"{entry_point} filled in the standing warrant, for the child run {path}."
+        case {"event": "child", "path": path, "outputs": outputs} if outputs:
+            return f"The child run {path} ended at head {entry['head'][:12]}, and gave {some(outputs)}."
         case {"event": "child", "path": path, "head": head}:
             return f"The child run {path} stood at head {head[:12]}."
         case {"event": "torn", "size": size}:
@@ -99,6 +101,8 @@ def _planner(entry: Entry) -> str | None:
             return f"The planner ({model}) was given request {request[:16]}."
         case {"event": "acted", "action": action, "ok": ok}:
             return f"The agent called {action}{'' if ok else ', which did not succeed'}."
+        case {"event": "searched", "names": names, "addresses": addresses}:
+            return f"The agent sent {names} to {some(addresses)}."
         case {"event": "proposed", "plan": plan}:
             return f"The agent drafted plan {plan[:12]}."
         case {"event": "hypothesised", "model": model, "outputs": outputs}:

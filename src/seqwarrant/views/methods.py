@@ -160,6 +160,17 @@ def _ranking(record: _Record) -> Iterator[str]:
         yield f"Alleles were ranked by {', then by '.join([*keys, 'position'])}."
 
 
+def _literature(record: _Record) -> Iterator[str]:
+    if (jobs := record.ran("literature")) and (searches := record.plan.get("literature")):
+        services = {"papers": "Europe PMC (without retractions)", "studies": "ClinicalTrials.gov"}
+        asked = " and ".join(name for key, name in services.items() if searches[key])
+        findings = f" and {searches['findings']} drug-gene findings" * bool(record.plan.get("pgx"))
+        yield (
+            f"The names of up to {counted(searches['genes'], 'top-ranked gene')}{findings} of each "
+            f"sample were looked up in {asked} on {jobs[0].finished['time'][:10]}."
+        )
+
+
 def _approval(record: _Record) -> Iterator[str]:
     yield (
         f"The plan (SHA-256 {record.covers.digest[:12]}) was signed before it was run, and each "
@@ -178,11 +189,15 @@ _SENTENCES = (
     _scores,
     _analyses,
     _ranking,
+    _literature,
     _approval,
 )
 
 
 def methods(project: Project) -> Methods:
+    history = project.history
+    if history.children and not history.run:  # The latest speaks for the template.
+        return methods(Project(project.root / next(reversed(history.children))))
     lineage = Lineage(project)
     if not (sha256 := lineage.history.run_warrant) or not lineage.history.results:
         raise UserError(f"{project.ledger.path} records no result to describe. Run the plan first.")

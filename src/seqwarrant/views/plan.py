@@ -5,6 +5,7 @@ from typing import Any
 
 from seqwarrant.governance.estimate import Estimate
 from seqwarrant.spec.cards import SENDS_TO
+from seqwarrant.spec.literature import Searches
 from seqwarrant.spec.warrant import Covers, Warrant
 
 _NAMED = 12
@@ -84,6 +85,21 @@ def _model(entry: dict[str, Any]) -> str:
     return f"{entry['model']}{named}" + f" ({'; '.join(chosen)})" * bool(chosen)
 
 
+def _literature(searches: Searches) -> Iterator[tuple[str, str]]:
+    yield (
+        "Literature",
+        f"for each sample's top genes (up to {searches.genes}) and drug-gene findings (up to "
+        f"{searches.findings}): papers (up to {searches.papers}) and studies (up to "
+        f"{searches.studies})",
+    )
+    yield (
+        "Sent out",
+        f"Gene and drug names will leave this site, for {' and '.join(searches.addresses)}. No "
+        "genotype, phenotype, position or sample name does, but the results choose the names, so "
+        "they hint at what the samples carry. The agent may also send such names there.",
+    )
+
+
 def _analyses(covers: Covers) -> Iterator[tuple[str, str]]:
     for entry in covers.plan.get("saturate", ()):
         yield "Saturate", f"{entry['name']}: every SNV of {entry['region']}, by {entry['score']}"
@@ -94,6 +110,8 @@ def _analyses(covers: Covers) -> Iterator[tuple[str, str]]:
             f"more, within {gwas['window']:,} bases in a panel ({_file(covers, gwas['panel'])}), "
             f"by {some(gwas['scores'])}",
         )
+    if searches := covers.plan.get("literature"):
+        yield from _literature(Searches.model_validate(searches))
     if names := covers.plan.get("compare"):
         yield "Compare", some(names)
     if pgx := covers.plan.get("pgx"):

@@ -13,6 +13,7 @@ from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.layout import Scorer
+from seqwarrant.spec.literature import Literature
 from seqwarrant.spec.pgx import Pharmacogenomics
 from seqwarrant.spec.plan import Plan, Score, Source
 from seqwarrant.spec.warrant import Warrant
@@ -66,6 +67,7 @@ def summary(
     genes: Path | None = None,
     analyses: list[Path] = [],  # noqa: B006
     pgx: list[Path] = [],  # noqa: B006
+    literature: Path | None = None,
     sections: list[Path] = [],  # noqa: B006
 ) -> None:
     """Each of `predictions` lies in a folder named after its score. `analyses` are the tables
@@ -102,8 +104,10 @@ def summary(
         "consequences": tallies.consequences(table),
         "sources": [_source(table, source) for source in plan.annotate],
         "models": models,
+        "literature": literature and Literature.read(literature),
         "pgx": [Pharmacogenomics.parse(read_json(p), str(p)) for p in pgx[:PGX_SAMPLES]],
         "panels": {
+            "literature": bool(literature),
             "pgx": bool(pgx),
             "embeddings": [embeddings(e.name, raw[e.name], table) for e in plan.score if e.embeds],
             **_analyses(plan, scorers, analyses, table, exons),
