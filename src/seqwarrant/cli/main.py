@@ -14,10 +14,10 @@ from seqwarrant.spec.errors import UserError
 
 # Each is a module here, with a function or a Typer of the same name.
 PANELS = {
-    "Start": ["demo", "init", "plan", "check"],
+    "Start": ["demo", "init", "plan", "check", "doctor"],
     "Sign": ["approve", "request", "revoke", "release"],
     "Read and audit": ["status", "log", "results", "trace", "methods", "verify", "export"],
-    "Models and steps": ["models", "score", "annotate"],
+    "Models and steps": ["models", "resources", "score", "annotate"],
 }
 
 

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from seqwarrant.cli.fetching import AcceptLicence, From, file_rows, licence_row
 from seqwarrant.cli.output import Json, print_json, print_table
 
 if TYPE_CHECKING:
@@ -85,8 +85,7 @@ def _needs(card: "ModelCard") -> Iterator[tuple[str, object]]:
     from seqwarrant.registry.cards import environment_file
     from seqwarrant.registry.weights import installed, is_installed, receipt
 
-    terms = ", non-commercial use only" if card.licence.non_commercial else ""
-    yield "Licence", f"{card.licence.id}{terms}: {card.licence.url}"
+    yield licence_row(card.licence)
     yield "Environment", environment_file(card)
     yield "GPU", card.resources.gpu
     if card.hosted:
@@ -98,10 +97,7 @@ def _needs(card: "ModelCard") -> Iterator[tuple[str, object]]:
     first = receipt(card)
     if revision := card.weights.revision or (first and first.revision):
         yield "Revision", revision
-    for name, digest in card.weights.files.items():
-        if not digest and first and name in first.files:
-            digest = f"{first.files[name]}, recorded at the first fetch"
-        yield "File", f"{name}: SHA-256 {digest or 'unknown until the first fetch'}"
+    yield from file_rows(card.weights.files, first)
 
 
 def _trust(card: "ModelCard") -> Iterator[tuple[str, object]]:
@@ -117,18 +113,8 @@ def _trust(card: "ModelCard") -> Iterator[tuple[str, object]]:
 @models.command()
 def fetch(
     name: Name,
-    accept_licence: Annotated[
-        bool,
-        typer.Option(
-            "--accept-licence", "--accept-license", help="Accept a non-commercial licence."
-        ),
-    ] = False,
-    source: Annotated[
-        Path | None,
-        typer.Option(
-            "--from", help="The maker's file, or a folder of them, in place of a download."
-        ),
-    ] = None,
+    accept_licence: AcceptLicence = False,
+    source: From = None,
     revision: Annotated[
         str | None, typer.Option(help="The hub's commit, where the card pins none.")
     ] = None,

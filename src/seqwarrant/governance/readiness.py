@@ -43,14 +43,14 @@ def lacking_libraries(card: ModelCard) -> Iterator[str]:
 def _has_gpu(executor: str | None) -> bool:
     if executor not in (None, "local", "slurm"):  # There is nobody to ask.
         return True
-    here = executor != "slurm" and "GPU " in _answer("nvidia-smi", "-L")
-    return here or (executor != "local" and "gpu" in _answer("sinfo", "-h", "-o", "%G"))
+    here = executor != "slurm" and "GPU " in answer("nvidia-smi", "-L")
+    return here or (executor != "local" and "gpu" in answer("sinfo", "-h", "-o", "%G"))
 
 
-def _answer(*command: str) -> str:
+def answer(*command: str, seconds: float = 20) -> str:
+    """What a program prints, or nothing if it is absent, fails or is slow."""
     try:
-        return subprocess.run(
-            command, capture_output=True, text=True, timeout=20, check=True
-        ).stdout
+        done = subprocess.run(command, capture_output=True, text=True, timeout=seconds, check=True)
     except (OSError, subprocess.SubprocessError):
         return ""
+    return done.stdout or done.stderr

@@ -1,4 +1,4 @@
-"""Model cards: those that ship with seqwarrant, and those that a site adds."""
+"""Cards: the models and resources that ship with seqwarrant, and the models that a site adds."""
 
 import functools
 from pathlib import Path
@@ -7,11 +7,12 @@ from typing import Any
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import MAX_YAML_BYTES, decode, parse_yaml, read_bytes
 from seqwarrant.spec.errors import UserError, collecting
+from seqwarrant.spec.resources import ResourceCard
 from seqwarrant.storage.locations import BUNDLED, home
 
 
-def _shipped() -> dict[str, Path]:
-    return {path.stem: path for path in (BUNDLED / "registry" / "models").glob("*.yaml")}
+def _shipped(kind: str = "models") -> dict[str, Path]:
+    return {path.stem: path for path in (BUNDLED / "registry" / kind).glob("*.yaml")}
 
 
 def _added() -> dict[str, Path]:
@@ -34,6 +35,17 @@ def model_card(name: str) -> ModelCard:
         return _site_card(added[name])
     choices = ", ".join(sorted(shipped | added))
     raise UserError(f"There is no model {name!r}. Choose one of: {choices}.")
+
+
+def resource_names() -> list[str]:
+    return sorted(_shipped("resources"))
+
+
+def resource_card(name: str) -> ResourceCard:
+    if not (path := _shipped("resources").get(name)):
+        choices = ", ".join(resource_names())
+        raise UserError(f"There is no resource {name!r}. Choose one of: {choices}.")
+    return ResourceCard.parse(_yaml(path), str(path))
 
 
 def environment_file(card: ModelCard) -> Path:

@@ -5,7 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 from seqwarrant.spec.cards import Weights
 from seqwarrant.spec.errors import UserError
@@ -33,18 +32,17 @@ def downloaded(model: str, weights: Weights, folder: Path, revision: str | None)
         if weights.hub:
             return _from_hub(weights.hub, weights, folder, revision)
         if weights.url:
-            return _from_address(weights.url, weights, folder)
+            return _from_address(weights, folder)
     except UserError as error:
         raise UserError(f"{error} Or {advice}") from None
     raise UserError(f"The card of {model} has no address. Get the maker's files, {advice}")
 
 
-def _from_address(url: str, weights: Weights, folder: Path) -> Obtained:
+def _from_address(weights: Weights, folder: Path) -> Obtained:
     from seqwarrant.registry.downloads import download
 
     for name, sha256 in weights.files.items():
-        address = weights.elsewhere.get(name) or url.replace("{file}", quote(name))
-        download(address, folder / name, sha256)
+        download(weights.address(name), folder / name, sha256)
     return copied(weights, folder)
 
 

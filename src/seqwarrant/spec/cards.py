@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import quote
 
 from pydantic import AfterValidator, Field, PositiveInt, create_model, model_validator
 
@@ -31,7 +32,7 @@ _TYPES = {"integer": int, "boolean": bool, "text": str}
 
 
 class Licence(Frozen):
-    """The terms of the weights."""
+    """The terms of weights or a resource."""
 
     id: str  # SPDX
     url: str
@@ -56,15 +57,25 @@ def _inside(name: str) -> str:
 FileName = Annotated[str, AfterValidator(_inside)]
 
 
-class Weights(Frozen):
-    """The maker's files. With no source, they can only be given with `fetch --from`."""
+class Files(Frozen):
+    """The maker's files, and their addresses."""
 
     files: dict[FileName, Sha256 | None] = Field(min_length=1)  # Null: the first fetch's counts.
+    url: str | None = None  # With {file} for each file's name.
+    folders: dict[FileName, str] = Field(default_factory=dict)  # Those with their own `url`.
+    elsewhere: dict[FileName, str] = Field(default_factory=dict)  # Files with their own address.
+
+    def address(self, name: str) -> str:
+        url = self.folders.get(name.rpartition("/")[0], self.url or "")
+        return self.elsewhere.get(name) or url.replace("{file}", quote(name))
+
+
+class Weights(Files):
+    """With no source, they can only be given with `fetch --from`."""
+
     requirement: str | None = None  # A wheel on the package index.
     hub: str | None = None  # A repository on the Hugging Face hub.
     revision: str | None = None  # Its commit.
-    url: str | None = None  # With {file} for each file's name.
-    elsewhere: dict[FileName, str] = Field(default_factory=dict)  # Files with their own address.
     converter: str | None = None  # `module:name`, from the files' folder to the weights' folder.
 
 

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from seqwarrant.spec.errors import UserError
+from seqwarrant.storage.locations import resource_folder
 
 MAX_JSON_BYTES = 64 * 2**20
 MAX_YAML_BYTES = 2**20
@@ -82,8 +83,15 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
     return f"{place or 'the content'} is {error['input']!r:.80}: {advice}."
 
 
+def named_resource(text: str) -> str | None:
+    found = re.fullmatch(r"resource:([A-Za-z0-9][\w.-]*)", text)
+    return found[1] if found else None
+
+
 def typed_path(text: str) -> Path:
-    """A path as a person writes it, with ~ for a home folder."""
+    """A path as a person writes it, with ~ for a home folder, or `resource:NAME` in its place."""
+    if name := named_resource(text):
+        return resource_folder() / name
     return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises for an unknown user.)
 
 

@@ -14,3 +14,7 @@ def home() -> Path:
     """Weights, resources and annotation stores. A facility may share it read-only."""
     chosen = os.environ.get("SEQWARRANT_HOME")
     return Path(chosen).absolute() if chosen else platformdirs.user_data_path("seqwarrant")
+
+
+def resource_folder() -> Path:
+    return home() / "resources"
