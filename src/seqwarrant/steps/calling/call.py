@@ -52,18 +52,21 @@ def bcftools(
     check_encoding(aligned, genome, {piece.own.contig for batch in work for piece in batch})
     progress = Progress("Batches called", len(work))
     with staged(aligned, genome, index) as scratch:
-        copies = ploidy(genome, wanted, sex, par)
-        (scratch / "ploidy.txt").write_text("".join(_ploidy_rows(copies, aligned, genome)))
+        write_ploidy(scratch, ploidy(genome, wanted, sex, par), aligned, genome)
         headers, rows = [_LOW_QUALITY], scratch / "rows.txt"
         with rows.open("w") as kept:
             for batch in work:
-                if calls := _call(scratch, aligned, surroundings(batch, MARGIN), platform):
+                if calls := call_in(scratch, aligned, surroundings(batch, MARGIN), platform):
                     headers = [_LOW_QUALITY, *callset.header(calls)]
                     own = callset.owned(calls, surroundings(batch, 0), aligned.contigs, genome)
                     kept.writelines(map(_filtered, own))
                 progress.advance()
         with rows.open() as kept:
             callset.write(vcf, genome, sample, headers, kept)
+
+
+def write_ploidy(scratch: Path, copies: Ploidy, reads: Reads, reference: Reference) -> None:
+    (scratch / "ploidy.txt").write_text("".join(_ploidy_rows(copies, reads, reference)))
 
 
 def _ploidy_rows(copies: Ploidy, reads: Reads, reference: Reference) -> Iterator[str]:
@@ -77,27 +80,36 @@ def _ploidy_rows(copies: Ploidy, reads: Reads, reference: Reference) -> Iterator
     yield "*\t*\t*\tS\t2\n"
 
 
-def _call(
-    scratch: Path, reads: Reads, regions: list[Region], platform: Platform | None
+def call_in(
+    scratch: Path,
+    reads: Reads,
+    regions: list[Region],
+    platform: Platform | None,
+    every_base: bool = False,
 ) -> Path | None:
-    """The calls in some regions, or None where they have no reads."""
+    """The calls in some regions, or None where they have no reads.
+
+    With `every_base` there are reference calls too. Reads that may belong to a paralogue would
+    make those look sound, and are left out.
+    """
     spelled = [region._replace(contig=reads.contigs[region.contig]) for region in regions]
     aligned, fasta = str(scratch / f"reads.{reads.kind}"), str(scratch / "reference.fa")
     bed, pileup, calls = (scratch / name for name in ("batch.bed", "pileup.bcf", "calls.vcf.gz"))
     bed.write_text(as_bed(spelled))
     preset = ["--config", _PRESETS[platform]] if platform in _PRESETS else []
+    placed, rows = (["--min-MQ", str(MIN_QUALITY)], []) if every_base else ([], ["--variants-only"])
     try:
         with pysam.AlignmentFile(aligned, reference_filename=fasta) as file:
             if not any(next(file.fetch(*region), None) for region in spelled):
                 return None
         pysam.bcftools.mpileup(
-            *(*preset, "--fasta-ref", fasta, "--regions-file", str(bed), "--ignore-RG"),
+            *(*preset, *placed, "--fasta-ref", fasta, "--regions-file", str(bed), "--ignore-RG"),
             *("--annotate", "FORMAT/AD,FORMAT/DP", "--max-depth", str(MAX_DEPTH)),
             *("--max-idepth", str(2 * MAX_DEPTH), "-Ou", "-o", str(pileup), aligned),
             catch_stdout=False,
         )
         pysam.bcftools.call(
-            *("--multiallelic-caller", "--variants-only", "--annotate", "GQ"),
+            *("--multiallelic-caller", *rows, "--annotate", "GQ"),
             *("--ploidy-file", str(scratch / "ploidy.txt"), "-Oz", "-o", str(calls), str(pileup)),
             catch_stdout=False,
         )

@@ -20,7 +20,8 @@ _OPENING = (
 )
 # Other header lines hold paths, dates and command lines.
 _KEPT = re.compile(
-    r"##(?:(?:FILTER|INFO|FORMAT|ALT)=<ID=(?!PASS,|GT,)|DeepVariant_version=|bcftoolsVersion=)"
+    r"##(?:(?:FILTER|INFO|FORMAT|ALT)=<ID=(?!PASS,|GT,)|DeepVariant_version="
+    r"|bcftools(?:_call)?Version=)"
 )
 _BLOCK_END = re.compile(r"(?:^|(?<=;))END=(\d+)")
 

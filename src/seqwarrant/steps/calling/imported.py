@@ -1,5 +1,6 @@
 """A sample's own VCF, as the project's observed calls."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,10 +15,14 @@ from seqwarrant.genome.vcf import Field, Vcf, info_value
 from seqwarrant.genome.vcf_writing import contig_lines, index_vcf, info_column, write_vcf
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, read_bed
+from seqwarrant.steps.calling import scrubbing
 
 OUTSIDE = "outside the regions"
+NUMBERED = "column:"  # With a number from 1, it picks a sample without naming it.
 # The kind of header line that counts the records which did not come along, by reason.
 LEFT_OUT = "seqwarrant_left_out"
+# That bcftools called the file is a reason to doubt its indels. The line's rest may hold anything.
+_CALLER = re.compile(r"##bcftools(?:_call)?Version=[\d.]*")
 # Other INFO keys are annotations or a cohort's totals, and may name other people.
 _INFO = [
     Field("END", "1", "Integer", "Last position of the variant or block"),
@@ -33,18 +38,24 @@ def import_vcf(
     regions: Path | None = None,
     sample: str,
     vcf_sample: str | None = None,
+    scrub: bool = False,
     out: Path,
 ) -> None:
-    """One sample's records, sorted, under the sheet's and the reference's names; and `out.tbi`."""
-    genome, source = Reference(reference), Vcf(vcf)
+    """One sample's records, sorted, under the sheet's and the reference's names; and `out.tbi`.
+
+    With `scrub`, none of the file's free text reaches `out` or a message.
+    """
+    genome, source = Reference(reference), Vcf(vcf, quoting=not scrub)
+    declared = scrubbing.FORMAT if scrub else source.format
     column = sample_column(source, sample, vcf_sample)
     spans = genome.regions(read_bed(regions)) if regions else None
     left_out: Counter[str] = Counter()
     filters: set[str] = set()
     formats: set[str] = set()
     parts: dict[str, list[Path]] = defaultdict(list)
+    kept = _kept(source, column, genome, spans, left_out)
     with TemporaryDirectory() as scratch:
-        for number, records in enumerate(_kept(source, column, genome, spans, left_out)):
+        for number, records in enumerate(map(scrubbing.scrubbed, kept) if scrub else kept):
             filters.update(records["filter"].unique().str.split(";").explode())
             if column is not None:
                 formats.update(records["format"].unique().str.split(":").explode())
@@ -54,6 +65,7 @@ def import_vcf(
                 parts[part["chrom"][0]].append(path)
         _check_usable(source, genome, bool(parts), formats, left_out)
         meta = [
+            *dict.fromkeys(found[0] for found in map(_CALLER.match, source.meta) if found),
             *contig_lines(genome),
             *(
                 f'##FILTER=<ID={name},Description="As in the input">'
@@ -61,7 +73,7 @@ def import_vcf(
             ),
             *(field.line() for field in _INFO),
             *(
-                source.format.get(key, Field(key, "1" if key == "GT" else ".", "String", key)).line(
+                declared.get(key, Field(key, "1" if key == "GT" else ".", "String", key)).line(
                     "FORMAT"
                 )
                 for key in sorted(formats - {"."})
@@ -83,6 +95,9 @@ def import_vcf(
 def sample_column(vcf: Vcf, sample: str, vcf_sample: str | None) -> int | None:
     """The column asked for, else the sample's own, else the only one. None if it is sites-only."""
     wanted = vcf_sample or sample
+    numbered = {f"{NUMBERED}{index + 1}": index for index in range(len(vcf.samples))}
+    if wanted in numbered:
+        return numbered[wanted]
     if vcf.samples.count(wanted) == 1:
         return vcf.samples.index(wanted)
     if vcf_sample is None and len(vcf.samples) < 2:
