@@ -3,6 +3,7 @@ SECTIONS = {
     "top": ("Overview", "Top variants"),
     "dictionary": ("Overview", "Data dictionary"),
     "counts": ("Observed calls", "Calls for each sample"),
+    "identity": ("Observed calls", "Sample identity"),
     "consequences": ("Database annotation", "Consequences"),
     "sources": ("Database annotation", "Sources"),
     "predictions": ("Raw model output", "Behind the strongest scores"),
@@ -61,8 +62,10 @@ rule summary:
         variants=rules.join.output.parquet,
         dictionary=rules.join.output.dictionary,
         counts=expand(rules.genotypes.output.counts, sample=plan.samples),
+        identity=plan.identity_file,
         genes=GENES,
         pgx=plan.pgx_files,
+        literature=plan.literature_files,
         analyses=[
             *expand(SATURATION, region=plan.saturations),
             *(COMPARISON if plan.compared else ()),
@@ -101,5 +104,7 @@ rule summary:
     shell:
         "seqwarrant step views.summary.summary --variants {input.variants} --counts {input.counts}"
         " --dictionary {input.dictionary} --warrant {params.warrant} --out {output.summary}"
+        " --identity {input.identity}"
         " --predictions {input.predictions} --genes {input.genes} --analyses {input.analyses}"
+        " --literature {input.literature}"
         " --pgx {input.pgx} --sections {output.sections} 2>&1 | tee {log}"
