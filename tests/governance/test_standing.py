@@ -55,7 +55,9 @@ def test_a_child_runs_through_the_gate_and_the_parent_answers_for_it(lab):
     keys = ["--trusted-keys", lab.home / "ada.pub"]
     verdict = lab.cli("verify", "--json", *keys).ok().json
     assert (verdict["children"], verdict["results"], verdict["unchecked"]) == (1, 1, [])
-    lab.cli("release", "--key", lab.home / "ada", "--yes").ok()
+    release = ["release", "--key", lab.home / "ada", "--yes"]
+    assert "unchecked: S1 in runs/S1" in lab.cli(*release).text
+    lab.cli(*release, "--accept-flags").ok()
 
     lab.cli("revoke").ok()
     Child(child.root).refuses("--forceall", reason="revoked")

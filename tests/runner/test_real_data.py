@@ -32,6 +32,7 @@ def test_reads_to_report_from_bam_and_cram(lab, data):
     regions = ["20:10,000,000-10,100,000"]
     variants = plan_for(lab, folder, sheet, sources, call={"caller": "bcftools"}, regions=regions)
     assert variants["carriers"].unique().to_list() == ["bam,cram"]
+    assert "duplicate: bam, cram" in lab.cli("release", "--key", lab.home / "ada", "--yes").text
     row = variants.filter(gene="ANKEF1", protein_change="L324Q").row(0, named=True)
     assert (row["consequence"], row["rsids_ID"]) == ("missense_variant", "rs652633")
     assert float(row["population_AF"]) == pytest.approx(0.219, abs=5e-4)

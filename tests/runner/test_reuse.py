@@ -11,7 +11,7 @@ import pytest
 from seqwarrant.governance import inputs
 from tests.builders.project import ended
 
-COHORT = {"merge", "consequences", "annotate pop", "join", "summary"}
+COHORT = {"merge", "identity", "consequences", "annotate pop", "join", "summary", "twins"}
 
 
 def test_a_second_run_does_nothing_whatever_the_times_and_metadata(finished):
@@ -74,7 +74,7 @@ def test_a_damaged_result_is_made_again(finished, fate):
         (finished / "results/variants.tsv").unlink()
     assert "results/variants.tsv" in finished.cli("verify").text
     finished.snakemake().ok()
-    assert finished.ran() == {"join", "summary"}
+    assert finished.ran() == {"join", "summary", "twins"}
     assert finished.ledger("set_aside")[0]["files"]["results/variants.tsv"] == fate
     assert finished.results() == results
 

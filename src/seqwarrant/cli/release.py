@@ -12,6 +12,9 @@ def release(
     meaning: Annotated[
         str | None, Option(help="What your signature says. It is kept for good.")
     ] = None,
+    accept_flags: Annotated[
+        bool, Option("--accept-flags", help="Sign for each flag on sample identity as well.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Verify the project, then sign its results and its ledger's head."""
@@ -23,15 +26,17 @@ def release(
 
     project = Project()
     with project.recording_refusals("release"), to_person(as_json):
-        draft, verdict = releasing.draft(project, key, yes, meaning)
+        draft, verdict = releasing.draft(project, key, yes, meaning, accept_flags)
         print_table(None, describe(releasing.run_warrant(project).covers))
         print()
         show(verdict)
         print()
-        print_table(None, [("Releaser", draft.releaser), ("Meaning", draft.meaning)])
+        flags = [("Signed for", str(flag)) for flag in draft.flags]
+        print_table(None, [("Releaser", draft.releaser), ("Meaning", draft.meaning), *flags])
         confirm(f"Release these {len(draft.results):,} results?", yes)
         path = releasing.record(project, signed := sign(draft, key))
     if as_json:
-        print_json({"ok": True, "release": signed.sha256, "file": path})
+        accepted = [flag.plain() for flag in draft.flags]
+        print_json({"ok": True, "release": signed.sha256, "file": path, "flags": accepted})
     else:
         print(f"Release {signed.sha256[:16]} is signed. `seqwarrant export` packs the record.")

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from seqwarrant.governance import releases
+from seqwarrant.governance import flags, releases
 from seqwarrant.governance.ledger import now
 from seqwarrant.governance.project import POLICY, Project
 from seqwarrant.governance.refusal import Refusal
@@ -20,7 +20,9 @@ def run_warrant(project: Project) -> Warrant:
     return opened(stored(project, Warrant, sha256), Warrant)
 
 
-def draft(project: Project, key: Path, yes: bool, meaning: str | None) -> tuple[Release, Verdict]:
+def draft(
+    project: Project, key: Path, yes: bool, meaning: str | None, accept_flags: bool = False
+) -> tuple[Release, Verdict]:
     if project.is_running():
         raise Refusal("a run is under way", "Wait for the run to end: see `seqwarrant status`.")
     verdict = verify(project, digest=project.digests)
@@ -33,6 +35,13 @@ def draft(project: Project, key: Path, yes: bool, meaning: str | None) -> tuple[
             f"Nothing was released, because {releases.WITHDRAWN}. Have the plan approved, and run "
             "`snakemake` again: it reuses every result that is still right.",
         )
+    if (raised := flags.raised(project)) and not accept_flags:
+        raise Refusal(
+            "sample identity is flagged",
+            *map(str, raised),
+            "Nothing was released. Correct the sheet and run again, or sign for these flags with "
+            "`seqwarrant release --accept-flags`.",
+        )
     policy = warrant.covers.rules
     release = Release.parse(
         {
@@ -43,6 +52,7 @@ def draft(project: Project, key: Path, yes: bool, meaning: str | None) -> tuple[
             "time": now(),
             "meaning": meaning or RELEASE_MEANING,
             "yes": yes,
+            "flags": raised,
         },
         "the release",
     )

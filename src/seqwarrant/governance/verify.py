@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from seqwarrant.governance import contents
+from seqwarrant.governance import contents, flags
 from seqwarrant.governance.history import History
 from seqwarrant.governance.project import RUNS, Project
 from seqwarrant.governance.replay import Replay
@@ -31,6 +31,7 @@ class Seal:
     time: str
     meaning: str
     current: bool  # Its results are still the project's.
+    flags: list[str]  # On sample identity, which it signs for.
 
 
 @dataclass
@@ -88,7 +89,8 @@ def verify(
     if release := replay.release:
         time = release.time.isoformat(timespec="seconds")
         current = (release.results, replay.sealed_children) == (history.results, history.children)
-        verdict.release = Seal(str(release.releaser), time, release.meaning, current)
+        accepted = list(map(str, release.flags))
+        verdict.release = Seal(str(release.releaser), time, release.meaning, current, accepted)
     for person, roles in replay.signers.items():
         owner = (trusted or {}).get(person.key)
         verdict.signers.append(Signer(person.name, person.fingerprint, sorted(roles), owner))
@@ -107,6 +109,8 @@ def verify(
         except UserError as error:
             faults = error.problems
         verdict.faults += [f"{name}: {fault}" for fault in faults]
+    if release and current and not verdict.faults:
+        verdict.faults += flags.unsigned(project, release)
     return verdict
 
 

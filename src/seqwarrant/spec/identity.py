@@ -62,5 +62,6 @@ class Fingerprint(Frozen):
     """A few of a sample's SNVs, each as a number. It identifies a person, as genotypes do."""
 
     sample: str
+    megabases: int  # How many of them hold its sites.
     heterozygous: tuple[int, ...]
     homozygous: tuple[int, ...]

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, ConfigDict
 
 from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.identity import Flag
 from seqwarrant.spec.plan import Text
 from seqwarrant.spec.policy import Person, Policy
 from seqwarrant.storage import digests
@@ -118,6 +119,7 @@ class Release(Frozen):
     time: AwareDatetime
     meaning: Text
     yes: bool
+    flags: tuple[Flag, ...] = ()  # The doubts about identity that the releaser signs for.
 
 
 class Revocation(Frozen):

@@ -12,6 +12,7 @@ from seqwarrant.models.adapter import reaches, strength
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import read_json
+from seqwarrant.spec.identity import Identity
 from seqwarrant.spec.layout import Scorer
 from seqwarrant.spec.literature import Literature
 from seqwarrant.spec.pgx import Pharmacogenomics
@@ -65,6 +66,7 @@ def summary(
     out: Path,
     predictions: list[Path] = [],  # noqa: B006
     genes: Path | None = None,
+    identity: Path | None = None,
     analyses: list[Path] = [],  # noqa: B006
     pgx: list[Path] = [],  # noqa: B006
     literature: Path | None = None,
@@ -94,6 +96,7 @@ def summary(
         "frequencies": frequencies,
         "columns": {entry["column"]: entry for entry in columns.iter_rows(named=True)},
         "samples": samples,
+        "identity": identity and Identity.parse(read_json(identity), str(identity)),
         "sample_plots": _sample_plots(samples),
         "left_out": dict(left_out.most_common()),
         "rows": table.select(pl.len()).collect().item(),

@@ -28,9 +28,10 @@ def statements(verdict: Verdict) -> list[tuple[str, str]]:
     ]
     if not verdict.keys_trusted:
         lines.append(("Keys", "These are the project's own word. Check them with --trusted-keys."))
-    lines.append(("Last run", verdict.run or "none"))
+    lines.append(("Last run", verdict.run or ("a child run" if verdict.children else "none")))
     if release := verdict.release:
         lines.append(("Release", f"{release.releaser}, {release.time}: {release.meaning}"))
+        lines += [("Signed for", flag) for flag in release.flags]
         if not release.current:
             lines.append(("Release", "The results have changed since, and are not released."))
     if verdict.unsealed:

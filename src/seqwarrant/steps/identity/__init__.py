@@ -1,0 +1,1 @@
+"""Checks that each sample is who the sheet says it is."""
