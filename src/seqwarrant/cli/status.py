@@ -41,12 +41,12 @@ def status(
         return
     lines, rows = _overview(state), state.work
     if len(rows) > _ROWS and not everything:
-        *samples, cohort = rows
+        samples = [row for row in rows if row.name != view.COHORT]
         counts = Counter(row.state for row in samples).most_common()
         tally = ", ".join(f"{count:,} {name}" for name, count in counts)
         lines.append(("Samples", f"{tally}. --all lists them."))
         urgent = [row for name in _URGENCY for row in samples if row.state == name]
-        rows = [*urgent[:_ROWS], cohort]
+        rows = [*urgent[:_ROWS], *rows[len(samples) :]]
     print_table(None, lines)
     if rows:
         print()
@@ -63,9 +63,13 @@ def _overview(state: "Status") -> list[tuple[str, str]]:
     if state.run == "completed" and any(row.state != "done" for row in state.work):
         run += ". It covered only part of the plan."
     lines = [("Warrant", warrant), ("Last run", run)]
+    if spent := state.standing:
+        used = f"{spent.runs:,} of {spent.of_runs:,} runs"
+        used += f" and {spent.cpu_hours:.3g} of {spent.of_cpu_hours:g} CPU hours are used"
+        lines[1:] = [("Standing", f"{used}. `seqwarrant watch --list` shows what waits.")]
     if state.newer_plan:
         lines.append(("Plan", "A newer one is approved and has not run. The rows are of the old."))
-    if state.started:
+    if state.work:
         since = "" if state.release_current else ", but the results have changed since"
         lines.append(("Released", f"{state.released}{since}" if state.released else "no"))
     return lines + [("Refused", state.refusal or "")] * bool(state.refusal)

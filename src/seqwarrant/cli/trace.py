@@ -43,11 +43,15 @@ def _file(found: "Trace") -> Iterator[str]:
     yield f"Recorded SHA-256: {found.sha256}"
     yield f"The file is {state}."
     yield f"Released: {found.released or 'no'}"
+    if found.child:
+        yield f"Made in the child run {found.child}, which holds the entries and logs below."
     if found.written_by:
         yield f"Written by a language model: {found.written_by}"
 
 
 def _warrant(warrant: "TracedWarrant") -> Iterator[str]:
+    if warrant.standing:
+        yield f"Derived from standing warrant {warrant.standing[:16]}, which bears the signature."
     yield f"Approver: {warrant.approver}, at {warrant.time}{', with --yes' * warrant.yes}"
     signed = warrant.signed_request
     how = f"by signed request {signed[:16]}" if signed else "as self-approval"

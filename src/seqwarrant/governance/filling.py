@@ -8,11 +8,11 @@ from seqwarrant.governance.policies import founded
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.refusal import Lapsed, Refusal
-from seqwarrant.governance.signed import opened, stored
+from seqwarrant.governance.signed import opened, path_of, stored
 from seqwarrant.governance.verify import verify
 from seqwarrant.spec.plan import Standing
 from seqwarrant.spec.warrant import Signed, Warrant
-from seqwarrant.storage.atomic import replacing
+from seqwarrant.storage.atomic import DRAFTS, replacing
 
 _RENEW = "Have it signed with `seqwarrant approve --standing --key KEY`."
 
@@ -63,7 +63,17 @@ def fill(parent: Project, child: Project, entry_point: str) -> None:
                 cpu_hours=hours,
             )
     if signed.sha256 not in founded(child, proposal.covers.rules).spent:
+        _drop_unrecorded(child)
         approval.record(child, signed, proposal.covers)
+
+
+def _drop_unrecorded(child: Project) -> None:
+    """A kill can come between a derived warrant's file and its entry. Nobody signed that file."""
+    recorded = {child.root / path_of(Warrant, sha256) for sha256 in child.history.spent}
+    for signature in (child.root / path_of(Warrant, "")).parent.glob("*.json.sig"):
+        if (document := signature.with_suffix("")) not in recorded and not signature.read_bytes():
+            document.unlink(missing_ok=True)
+            signature.unlink()
 
 
 def collect(parent: Project, child: Project, results: Collection[str] = ()) -> None:
@@ -71,7 +81,10 @@ def collect(parent: Project, child: Project, results: Collection[str] = ()) -> N
     if results and (faults := verify(child, inputs=False).faults):
         raise Refusal("a child run does not verify", *faults)
     for path in results:
-        with replacing(parent.root / path) as draft:
+        copy = parent.root / path
+        for left in copy.parent.glob(DRAFTS.removesuffix("*") + copy.name):  # By a kill.
+            left.unlink()
+        with replacing(copy) as draft:
             shutil.copyfile(child.root / path, draft)
     history = child.history
     with parent.ledger.locked():

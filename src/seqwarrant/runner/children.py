@@ -1,12 +1,25 @@
-"""A child project: one run under its parent's standing warrant."""
+"""A child project: one run under its parent's standing warrant, which outlives its starter."""
 
 import csv
+import fcntl
 import io
+import os
 import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
 
-from seqwarrant.governance.project import AUDIT, RUNS, SHEET, Project
+from seqwarrant.governance.project import AUDIT, RUNS, SHEET, WORK, Project
+from seqwarrant.governance.refusal import Refusal
+from seqwarrant.runner import orphans
+from seqwarrant.runner.launcher import HEAD_LOG, SNAKEMAKE
+from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.storage.atomic import write_bytes
+
+_CLAIM, _EXIT = WORK / "claim", WORK / "head.exit"
 
 
 def create(parent: Project, name: str, sample: Sample) -> Project:
@@ -20,3 +33,66 @@ def create(parent: Project, name: str, sample: Sample) -> Project:
     if (profiles := parent.root / "profiles").is_dir():
         shutil.copytree(profiles, folder / profiles.name, dirs_exist_ok=True)
     return Project(folder)
+
+
+def profile_path(parent: Project, profile: str) -> Path:
+    """Found as Snakemake would find it in the parent, and named so that a child finds it too."""
+    if not (path := parent.root / profile).exists():
+        from snakemake.cli import get_profile_dir
+
+        if not (found := get_profile_dir(profile)):
+            raise UserError(f"There is no profile {profile!r}. Name its folder, such as slurm.")
+        path = found[1]
+    return path.absolute()
+
+
+@contextmanager
+def _claim(child: Project) -> Iterator[BinaryIO]:
+    (child.root / WORK).mkdir(exist_ok=True)
+    with (child.root / _CLAIM).open("a+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield file
+
+
+def start(child: Project, *arguments: str) -> subprocess.Popen[bytes]:
+    """Its claim is its standard input, which local jobs inherit.
+
+    So it is held from before the head starts until the last job ends, whichever is killed.
+    """
+    assert child.parent
+    shared = {"SNAKEMAKE_CONDA_PREFIX": str(child.parent.root / ".snakemake" / "conda")}
+    with _claim(child) as claim, (child.root / HEAD_LOG).open("w") as log:
+        return subprocess.Popen(
+            ["sh", "-c", f'"$@"; echo $? > {_EXIT}', "sh", *SNAKEMAKE, *arguments],
+            cwd=child.root,
+            env=shared | os.environ,
+            stdin=claim,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+
+
+def is_busy(child: Project) -> bool:
+    """Whether its head lives, or any job that a killed head left, here or on Slurm."""
+    try:
+        with _claim(child):
+            if child.is_running():  # Started by hand.
+                return True
+            orphans.require_ended(child)
+    except (BlockingIOError, Refusal):
+        return True
+    return False
+
+
+def exit_code(child: Project) -> int | None:
+    """Of its head. None where that was killed, or never started."""
+    try:
+        code = int((child.root / _EXIT).read_text())
+    except (FileNotFoundError, ValueError):
+        return None
+    return code if code < 128 else None
+
+
+def forget_exit(child: Project) -> None:
+    (child.root / _EXIT).unlink(missing_ok=True)

@@ -4,11 +4,13 @@ This module, `devices`, `hooks`, `report` and `scheduler` alone use names which 
 not document. pyproject.toml bounds its version, and each case has a test.
 """
 
+import os
 import re
 from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from snakemake.exceptions import MissingRuleException
 from snakemake.settings.types import DeploymentMethod
 
@@ -22,6 +24,18 @@ _RULES = BUNDLED / "rules"
 def uses_conda(workflow: Any) -> bool:
     settings = workflow.deployment_settings
     return bool(settings) and DeploymentMethod.CONDA in settings.deployment_method
+
+
+def take_turns_at_conda(workflow: Any) -> None:
+    """Snakemake locks no prefix, and would use an environment that another run has half made."""
+    create, prefix = workflow.dag.create_conda_envs, Path(workflow.persistence.conda_env_path)
+
+    def locked(*args: Any, **kwargs: Any) -> None:
+        with FileLock(prefix / "seqwarrant.lock", mode=0o666):
+            create(*args, **kwargs)
+
+    if uses_conda(workflow) and os.access(prefix, os.W_OK):  # A site's may be read-only.
+        workflow.dag.create_conda_envs = locked
 
 
 def overwritten_resources(workflow: Any, rule: str) -> Any:

@@ -173,6 +173,7 @@ class _Hooks:
         with patch.object(SnakemakeJob, "output_mintime", property(_no_time)):
             original()
         dag.spare_unaffected(workflow.dag)
+        dag.take_turns_at_conda(workflow)
         if self._for_real:
             # Our own lock is held. Snakemake's would outlive a killed head, and need --unlock.
             workflow.persistence.lock = nullcontext

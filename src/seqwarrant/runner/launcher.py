@@ -11,7 +11,7 @@ from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import UserError
 
-_SNAKEMAKE = [sys.executable, "-P", "-m", "snakemake", "--nocolor"]
+SNAKEMAKE = [sys.executable, "-P", "-m", "snakemake", "--nocolor"]
 HEAD_LOG = WORK / "head.log"  # Private: a refusal may name a user's file.
 
 
@@ -23,7 +23,7 @@ def start(project: Project, *arguments: str) -> None:
             raise Refusal("another run is under way", "Wait for it: see `seqwarrant status`.")
     with (project.root / HEAD_LOG).open("w") as log:
         subprocess.Popen(
-            [*_SNAKEMAKE, *arguments],
+            [*SNAKEMAKE, *arguments],
             cwd=project.root,
             stdin=subprocess.DEVNULL,
             stdout=log,
@@ -35,7 +35,7 @@ def start(project: Project, *arguments: str) -> None:
 def snakemake(project: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     """Runs it to its end. Both of its streams are in `stdout`."""
     return subprocess.run(
-        [*_SNAKEMAKE, *arguments],
+        [*SNAKEMAKE, *arguments],
         cwd=project,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -73,7 +73,7 @@ def _run(entry: Entry) -> str | None:
         case {"event": "filled", "path": path, "entry_point": entry_point}:
             return f"{entry_point} filled in the standing warrant, for the child run {path}."
         case {"event": "child", "path": path, "outputs": outputs} if outputs:
-            return f"The child run {path} ended at head {entry['head'][:12]}, and gave {some(outputs)}."
+            return f"The child run {path} gave {some(outputs)}, at head {entry['head'][:12]}."
         case {"event": "child", "path": path, "head": head}:
             return f"The child run {path} stood at head {head[:12]}."
         case {"event": "torn", "size": size}:

@@ -36,6 +36,7 @@ class _Issued(NamedTuple):
     warrant: Warrant
     state: str
     jobs: int
+    child_runs: int
 
 
 def write(project: Project, verdict: Verdict, out: Path) -> None:
@@ -55,6 +56,7 @@ def write(project: Project, verdict: Verdict, out: Path) -> None:
         statements=statements(verdict),
         faults=Counter(_without_names(project, fault) for fault in verdict.faults),
         sha256=sha256,
+        has_run=bool(replay.history.run_warrant),
         warrant=warrant,
         described=warrant and describe(warrant.covers),
         signers=warrant and signers(warrant),
@@ -80,6 +82,7 @@ def _events(entries: list[Entry], event: str) -> list[Entry]:
 
 def _warrants(replay: Replay, entries: list[Entry]) -> Iterator[_Issued]:
     jobs = Counter(str(entry.get("warrant")) for entry in _events(entries, "submitted"))
+    runs = Counter(str(entry.get("warrant")) for entry in _events(entries, "filled"))
     revoked = [entry.get("warrant") for entry in _events(entries, "revoked")]
     history = replay.history
     for sha256, warrant in replay.warrants.items():
@@ -91,7 +94,7 @@ def _warrants(replay: Replay, entries: list[Entry]) -> Iterator[_Issued]:
             state = "ended by a new policy"
         else:
             state = "expired" if warrant.expires <= now() else "latest"
-        yield _Issued(sha256, warrant, state, jobs[sha256])
+        yield _Issued(sha256, warrant, state, jobs[sha256], runs[sha256])
 
 
 def _releases(project: Project, entries: list[Entry]) -> Iterator[Release]:

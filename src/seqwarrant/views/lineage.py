@@ -51,7 +51,7 @@ class Lineage:
         pending = {self.history.made[path]["seq"] for path in paths}
         while pending:
             reached |= pending
-            pending = {source for seq in pending for source in self._sources[seq]} - reached
+            pending = {source for seq in pending for source in self._sources.get(seq, ())} - reached
         return list(self._jobs(reached))
 
     def _jobs(self, seqs: set[int]) -> Iterator[Done]:

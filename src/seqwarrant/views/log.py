@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from seqwarrant.governance.ledger import Entry
 from seqwarrant.governance.project import Project
+from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.governance.signed import opened, stored
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Release, Warrant
@@ -57,6 +58,8 @@ def log(
 ) -> tuple[list[Line], list[str]]:
     """The lines, and every break in the chain."""
     entries, faults = project.ledger.read()
+    if pseudonym := wanted.sample and Pseudonyms(project).known(wanted.sample):
+        wanted = replace(wanted, sample=pseudonym)
     items = [item for item in _in_context(entries) if _matches(item, wanted)]
     if not (jobs or wanted.sample or wanted.step or wanted.events):
         items = _fold(items)
@@ -87,6 +90,9 @@ def _in_context(entries: list[Entry]) -> Iterator[_Item]:
 def _matches(item: _Item, wanted: Filter) -> bool:
     entry = item.entry
     try:
+        if wanted.sample and entry["event"] in ("filled", "child"):  # It is named for its sample.
+            job = {"step": None, "wildcards": {"sample": entry["path"].rpartition("/")[2]}}
+            item = replace(item, jobs=[job])
         return not (
             (wanted.events and entry["event"] not in wanted.events)
             or (wanted.warrant and not str(item.warrant).startswith(wanted.warrant))

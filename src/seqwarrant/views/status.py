@@ -1,11 +1,16 @@
 """Where a project stands, read from its ledger alone."""
 
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
 from seqwarrant.governance.ledger import Entry, now
 from seqwarrant.governance.project import Project
+from seqwarrant.governance.signed import opened, stored
+from seqwarrant.governance.templates import is_template, terms
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.warrant import Warrant
 from seqwarrant.views.released import releases, signed_off
 
 COHORT = "(cohort)"
@@ -26,8 +31,18 @@ class Work:
 
 
 @dataclass
+class Spent:
+    """How much of a standing warrant is used."""
+
+    runs: int
+    of_runs: int
+    cpu_hours: float
+    of_cpu_hours: float
+
+
+@dataclass
 class Status:
-    warrant: str = "none"  # none, valid, expired or revoked
+    warrant: str = "none"  # none, valid, expired, revoked or, for a child run, replaced
     approval: Entry | None = None
     run: str = "none"  # none, running, completed, failed, refused or interrupted
     started: str | None = None
@@ -35,6 +50,7 @@ class Status:
     newer_plan: bool = False  # Another plan than the last run's has been approved.
     released: str | None = None  # By whom, and when.
     release_current: bool = False  # It is of the present results.
+    standing: Spent | None = None
     work: list[Work] = field(default_factory=list)
 
 
@@ -87,6 +103,27 @@ def _work(project: Project, run: list[Entry], alive: bool) -> list[Work]:
     return list(work.values())
 
 
+def _child(project: Project, name: str) -> Work:
+    """A child run as one row. Only an unfinished one's ledger is read."""
+    sample = Path(name).name
+    if name in project.history.children:
+        return Work(sample, "done", 0)
+    rows = status(Project(project.root / name)).work if (project.root / name).is_dir() else []
+    left = sum(row.jobs_left for row in rows)
+    for row in sorted(rows, key=lambda row: not row.reason):
+        if row.step:
+            return replace(row, name=sample, jobs_left=left, log=f"{name}/{row.log}")
+    return Work(sample, "waiting", left)
+
+
+def _spent(project: Project, sha256: str) -> Spent | None:
+    with suppress(UserError):  # `verify` names a warrant that cannot be read.
+        covers, history = opened(stored(project, Warrant, sha256), Warrant).covers, project.history
+        if is_template(covers) and (most := terms(covers)):
+            return Spent(history.runs_filled, most.runs, history.hours_filled, most.cpu_hours)
+    return None
+
+
 def status(project: Project) -> Status:
     entries, result = project.ledger.entries(), Status()
     history = project.history
@@ -94,6 +131,12 @@ def status(project: Project) -> Status:
         expired = datetime.fromisoformat(approval["expires"]) <= now()
         result.warrant = "revoked" if history.revoked else "expired" if expired else "valid"
         result.approval = {k: approval[k] for k in ("warrant", "time", "approver", "expires")}
+        result.standing = _spent(project, approval["warrant"])
+        if (parent := project.parent) and result.warrant == "valid":
+            signed = {e["derived"]: e["warrant"] for e in parent.ledger.entries() if "derived" in e}
+            latest = (parent.history.approval or {}).get("warrant")
+            if parent.history.revoked or signed.get(approval["warrant"]) != latest:
+                result.warrant = "revoked" if parent.history.revoked else "replaced"
     if entries and entries[-1]["event"] == "refused":
         result.refusal = entries[-1]["reason"]
     starts = [index for index, entry in enumerate(entries) if entry["event"] == "started"]
@@ -103,6 +146,8 @@ def status(project: Project) -> Status:
         result.run = outcome or ("running" if project.is_running() else "interrupted")
         result.started, result.work = run[0]["time"], _work(project, run, result.run == "running")
         result.newer_plan = bool(approval and approval["plan"] != run[0]["plan"])
+    names = dict.fromkeys(entry["path"] for entry in entries if entry["event"] == "filled")
+    result.work[:0] = [_child(project, name) for name in names]
     if release := next(releases(project), None):
         result.released = signed_off(release)
         result.release_current = release.results == history.results

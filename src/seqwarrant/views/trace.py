@@ -46,6 +46,7 @@ class TracedWarrant(Frozen):
     approver: str
     time: str
     yes: bool
+    standing: str | None  # The SHA-256 of the signed warrant, where this one is derived from it.
     signed_request: str | None  # Its SHA-256, where a second person asked.
     request: str | None  # The keyed digest of the words from which the planner drafted it.
     request_words: str | None  # While the private note is there.
@@ -58,6 +59,7 @@ class Trace(Frozen):
     intact: bool  # The file is still what the ledger recorded.
     released: str | None  # By whom, and when.
     written_by: str | None  # The language model, for a hypothesis.
+    child: str | None  # The child run that made it. Entries and logs are that run's.
     jobs: list[TracedJob]  # From the one that made the file back to the first.
     software: list[Software]
     inputs: list[TracedInput]
@@ -73,6 +75,11 @@ def trace(project: Project, path: str) -> Trace:
             f"{path} has no warrant: no recorded job made it, or it has been set aside. "
             "Name a file in results/, by its path from the project's folder."
         )
+    made = lineage.history.made[file]
+    if child := made["path"] if made["event"] == "child" else None:
+        lineage = Lineage(Project(project.root / child))
+        if lineage.history.digest(file) != sha256:
+            raise UserError(f"{child} no longer records making {path}. Run `seqwarrant verify`.")
     jobs = lineage.behind([file])
     release = next((r for r in releases(project) if r.results.get(file) == sha256), None)
     inputs = dict.fromkeys(each for job in jobs for each in _inputs(lineage, job))
@@ -82,7 +89,8 @@ def trace(project: Project, path: str) -> Trace:
         present=place.is_file(),
         intact=place.is_file() and digests.of_file(place) == sha256,
         released=signed_off(release) if release else None,
-        written_by=lineage.history.made[file].get("model"),
+        written_by=made.get("model"),
+        child=child,
         jobs=[_job(job) for job in jobs],
         software=software(lineage, jobs),
         inputs=sorted(inputs, key=lambda each: (each.name.startswith("sample."), each.name)),
@@ -134,6 +142,7 @@ def _warrant(project: Project, sha256: str, warrant: Warrant) -> TracedWarrant:
         approver=str(warrant.approver),
         time=warrant.time.isoformat(timespec="seconds"),
         yes=warrant.yes,
+        standing=warrant.standing.sha256 if warrant.standing else None,
         signed_request=warrant.request.sha256 if warrant.request else None,
         request=request,
         request_words=request and notes.recall(project, request),
