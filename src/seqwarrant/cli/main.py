@@ -16,7 +16,17 @@ from seqwarrant.spec.errors import UserError
 PANELS = {
     "Start": ["demo", "init", "plan", "check", "doctor"],
     "Sign": ["approve", "request", "revoke", "release"],
-    "Read and audit": ["status", "log", "results", "trace", "methods", "verify", "export"],
+    "Read and audit": [
+        "status",
+        "log",
+        "results",
+        "twin",
+        "trace",
+        "methods",
+        "verify",
+        "export",
+        "whois",
+    ],
     "Models and steps": ["models", "resources", "score", "annotate"],
 }
 

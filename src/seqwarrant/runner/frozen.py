@@ -10,6 +10,7 @@ from seqwarrant.governance import inputs
 from seqwarrant.governance.code import adapter_digest, module_digest
 from seqwarrant.governance.estimate import Estimate
 from seqwarrant.governance.names import FASTA, GENES, site_model_name, weights_name
+from seqwarrant.governance.pseudonyms import is_pseudonym
 from seqwarrant.governance.signed import path_of
 from seqwarrant.registry.cards import model_card
 from seqwarrant.runner.segments import Segments
@@ -21,6 +22,7 @@ from seqwarrant.spec.literature import LITERATURE
 from seqwarrant.spec.plan import Call, Gwas, Pgx, Plan, Saturate, Score, Source
 from seqwarrant.spec.policy import Budget
 from seqwarrant.spec.sheet import Sample
+from seqwarrant.spec.twin import TWIN, Approval
 from seqwarrant.spec.warrant import Covers, Warrant
 from seqwarrant.storage.digests import of_value
 
@@ -44,6 +46,7 @@ class FrozenPlan(Frozen):
     estimate: Estimate
     budget: Budget
     warrant: str | None  # None in a dry run of a plan that is not approved.
+    approval: Approval | None = None
     segments: dict[str, Segments]  # By score.
 
     @cached_property
@@ -113,6 +116,10 @@ class FrozenPlan(Frozen):
     def call(self) -> Call:
         return self._plan.call or Call(caller="bcftools")
 
+    def is_pseudonymised(self, sample: str) -> bool:
+        """Then its date is moved too, and its VCF's free text is left behind."""
+        return is_pseudonym(sample)
+
     def called_by(self, caller: str | None) -> list[str]:
         """The samples that a caller calls; with None, those that come as a VCF."""
         return [n for n, s in self.samples.items() if (s.reads and self.call.caller) == caller]
@@ -128,9 +135,19 @@ class FrozenPlan(Frozen):
         return [first.setdefault(s.subject or n, n) for n, s in enumerate(self.samples.values())]
 
     @property
+    def twin_files(self) -> list[str]:
+        return [TWIN.format(sample=name) for name in self.samples]
+
+    @property
     def targets(self) -> list[str]:
         gvcfs = [f"results/calls/{name}.g.vcf.gz" for name in self.called_by("deepvariant")]
-        return ["results/summary.html", "results/variants.tsv", *gvcfs, *self.analyses]
+        return [
+            "results/summary.html",
+            "results/variants.tsv",
+            *self.twin_files,
+            *gvcfs,
+            *self.analyses,
+        ]
 
     def input(self, name: str | None) -> str | list[str]:
         """An input by its logical name. Where the plan has none, Snakemake's word for none."""

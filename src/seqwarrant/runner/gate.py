@@ -22,6 +22,7 @@ from seqwarrant.runner.frozen import FrozenPlan
 from seqwarrant.runner.jobs import Job
 from seqwarrant.runner.segments import PREDICTIONS, SCORES, Segments
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.twin import Approval
 from seqwarrant.spec.warrant import Covers
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.digests import Digests, of_value
@@ -60,11 +61,13 @@ class Gate:
             sha256, self._warrant = warrants.current(project, proposal)
         except Refusal as refusal:
             sha256, self._denial = None, refusal
+        entry = self.history.approval if sha256 else None
         self.plan = FrozenPlan(
             covers=proposal.covers,
             estimate=proposal.estimate,
             budget=decisions.budget(proposal.policies),
             warrant=sha256,
+            approval=Approval(seq=entry["seq"], hash=entry["hash"]) if entry else None,
             segments={},
         )
         for name, shards in proposal.estimate.score_shards.items():

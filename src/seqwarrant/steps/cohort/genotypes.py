@@ -66,7 +66,7 @@ def _carried(
 ) -> Iterator[pl.DataFrame]:
     column = sample_column(vcf, sample, None)
     for records in vcf.records([] if column is None else [column]):
-        records = _with_values(records, column).with_columns(reason=_reason())
+        records = with_values(records, column).with_columns(reason=_reason())
         passing = records.filter(pl.col("reason").is_null())
         alleles = vcf.alleles(passing, genome)
         if column is None:
@@ -100,7 +100,7 @@ def _whole(key: str) -> pl.Expr:
     return pl.col(key).cast(pl.Float64, strict=False).round().cast(pl.Int32, strict=False)
 
 
-def _with_values(records: pl.DataFrame, column: int | None) -> pl.DataFrame:
+def with_values(records: pl.DataFrame, column: int | None) -> pl.DataFrame:
     """A column for each FORMAT key that matters here. With no sample, GT alone stays null."""
     keys = ["GT", "DP", "AD", "GQ", "FT"]
     if column is None:

@@ -1,0 +1,71 @@
+"""A saved twin, read only while it and what it rests on are what the ledger recorded."""
+
+from pathlib import Path
+
+import polars as pl
+
+from seqwarrant.governance.project import Project
+from seqwarrant.spec.documents import read_json
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.twin import TWIN, Twin
+from seqwarrant.views.plan import some
+from seqwarrant.views.saved import VARIANTS, vouched
+from seqwarrant.views.twins.differences import Calls
+from seqwarrant.views.twins.series import series_of
+
+_GENOTYPES = "results/genotypes.parquet"
+
+
+def twin_runs(project: Project) -> dict[str, str | None]:
+    """Each sample that has a twin, with the folder of the child run that made it, if one did."""
+    return {
+        Path(path).stem: entry["path"] if entry["event"] == "child" else None
+        for path, entry in project.history.made.items()
+        if path == TWIN.format(sample=Path(path).stem)
+    }
+
+
+def read_twin(project: Project, sample: str) -> Twin:
+    """Its `series` takes in the subject's samples from every run that the project holds."""
+    runs = twin_runs(project)
+    if sample not in runs:
+        known = f"Choose from: {some(sorted(runs))}." if runs else "Approve the plan and run it."
+        raise UserError(f"No run has made a twin for {sample!r}. {known}")
+
+    def saved(name: str) -> Twin:
+        file = vouched(project, TWIN.format(sample=name))
+        return Twin.parse(read_json(file), str(file))
+
+    def run_of(twin: Twin) -> Project:
+        folder = runs[twin.sample]
+        run = Project(project.root / folder) if folder else project
+        if twin.basis.approval.hash not in run.history.hashes:
+            raise UserError(
+                f"{run.ledger.path} lacks the approval that {twin.sample}'s twin rests on. "
+                "See `seqwarrant verify`."
+            )
+        return run
+
+    twin = saved(sample)
+    run_of(twin)
+    if not twin.subject or not any(runs.values()):
+        return twin
+    kin = [each for each in map(saved, runs) if each.subject == twin.subject]
+    series = series_of(kin, lambda each: _calls(run_of(each), each))
+    return twin.model_copy(update={"series": series(sample)})
+
+
+def _calls(run: Project, twin: Twin) -> Calls:
+    """The very files that the twin was made from."""
+
+    def file(path: str) -> Path:
+        if run.history.digest(path) != twin.basis.results[path]:
+            raise UserError(
+                f"{run.root / path} is not what {twin.sample}'s twin was made from. "
+                "See `seqwarrant verify`."
+            )
+        return vouched(run, path)
+
+    (vcf,) = (path for path in twin.basis.results if path.endswith(".vcf.gz"))
+    genotypes, variants = (pl.scan_parquet(file(p), glob=False) for p in (_GENOTYPES, VARIANTS))
+    return Calls(file(vcf), genotypes.filter(sample=twin.sample), variants)
