@@ -24,10 +24,12 @@ rule import_vcf:
         runtime=plan.minutes(30),
     params:
         column=lambda w: plan.samples[w.sample].vcf_sample or "",
+        scrub=lambda w: plan.is_pseudonymised(w.sample),
     shell:
         "seqwarrant step steps.calling.imported.import_vcf --vcf {input.vcf}"
         " --reference {input.reference[0]} --regions {input.regions} --sample {wildcards.sample}"
-        " --vcf-sample={params.column:q} --out {output.vcf} 2>&1 | tee {log}"
+        " --vcf-sample={params.column:q} --scrub {params.scrub} --out {output.vcf}"
+        " 2>&1 | tee {log}"
 
 
 rule index_reads:

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from seqwarrant.governance.notes import PRIVATE
 from seqwarrant.governance.project import PLAN, Project
+from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.spec.documents import read_json, typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
-from seqwarrant.spec.sheet import Sample
+from seqwarrant.spec.sheet import Sample, is_blank
 from seqwarrant.spec.tables import read_table
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant_agent import mentions
@@ -55,6 +56,10 @@ class Aliases:
         runs = (entry for entry in self._project.ledger.entries() if entry["event"] == "started")
         names = [row["sample"] for row in rows]
         earlier = [name for run in runs for name in run["pending"] if name]
+        pseudonyms = Pseudonyms(self._project)
+        # A sample has one alias, whether the sheet names it or the record does.
+        signed = {pseudonym: name for name in names if (pseudonym := pseudonyms.known(name))}
+        earlier = [name for name in earlier if name not in signed]
         self._give("sample", [*names, *earlier, *(plan.subset or ())])
         cells = (row.get(column, "") for row in table.values() for column in ("reads", "vcf"))
         paths = [path for path in (*_paths(plan), *cells) if re.search(r"\w[./\\]+\w", path)]
@@ -62,7 +67,9 @@ class Aliases:
         known = self._given["sample"]
         self.samples = {known[name]: name for name in names}
         columns = {row["vcf_sample"]: known[row["sample"]] for row in rows if row.get("vcf_sample")}
-        self._spellings = columns | known
+        subjects = {row["subject"]: known[row["sample"]] for row in rows if _has_subject(row)}
+        recorded = {pseudonym: known[name] for pseudonym, name in signed.items()}
+        self._spellings = subjects | columns | known | recorded
 
     def _give(self, kind: str, names: list[str]) -> None:
         if all(name in self._given[kind] for name in names):
@@ -138,13 +145,18 @@ class Aliases:
         )
 
     def named(self, text: str) -> str:
-        """With the samples' names back, and nothing else: for what a model asks to have stored."""
-        return _restored(text, {alias: name for name, alias in self._given["sample"].items()})
+        """With the samples' names as the record has them: for what a model asks to have stored."""
+        known, given = Pseudonyms(self._project).known, self._given["sample"]
+        return _restored(text, {alias: known(name) or name for name, alias in given.items()})
 
     def reveal(self, text: str) -> str:
         """For the person's eyes. Never give the result to an action or a model."""
         names = {alias: name for given in self._given.values() for name, alias in given.items()}
         return _restored(re.sub(_MARK, "", text), names | self._notes)
+
+
+def _has_subject(row: dict[str, str]) -> bool:
+    return not is_blank("subject", row.get("subject", ""))
 
 
 def _restored(text: str, names: dict[str, str]) -> str:

@@ -40,8 +40,9 @@ class Field(NamedTuple):
 class Vcf:
     """Opening it reads the header: `meta` (## lines), `samples`, `contigs`, `info`, `format`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, quoting: bool = True) -> None:
+        """Without `quoting`, no message shows a faulty record."""
+        self.path, self._quoting = path, quoting
         self._binary = text.beginning(path).startswith(b"BCF")
         self.meta, names = self._header()
         self.samples, self._has_format = names[9:], len(names) > len(FIXED)
@@ -210,7 +211,8 @@ class Vcf:
         ):
             if len(faulty := frame.filter(fault)):
                 shown = " ".join(filter(None, faulty.row(0)[:5]))[:60]
-                raise UserError(f"{self.path}: the record {shown!r} {fix}.")
+                record = f"the record {shown!r}" if self._quoting else "a record"
+                raise UserError(f"{self.path}: {record} {fix}.")
         optional = pl.col("id", "qual", "filter", "info").fill_null(".")
         return frame.select(wanted).with_columns(optional, pos=position)
 

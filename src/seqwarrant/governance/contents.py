@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from seqwarrant.governance import inputs
+from seqwarrant.governance.concealment import as_signed
 from seqwarrant.governance.history import History
 from seqwarrant.governance.names import data_files, is_data
 from seqwarrant.governance.project import PLAN, RESULTS, SHEET, Project
@@ -79,7 +80,7 @@ def locate(project: Project, warrant: Warrant) -> dict[str, Path]:
         base = (project.parent or project).root.absolute()
         plan = Plan.read(base / PLAN)
         sheet = project.root / (SHEET if project.parent else typed_path(plan.samples))
-        samples = read_sheet(sheet, []) if warrant.covers.samples else []
+        samples = as_signed(project, read_sheet(sheet, [])) if warrant.covers.samples else []
         places |= {n: base / typed_path(text) for n, text in data_files(plan, samples).items()}
     found = {name: project.root / places[name] for name in warrant.covers.inputs if name in places}
     return {

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from seqwarrant.governance import decisions, readiness
 from seqwarrant.governance.code import workflow_digests
+from seqwarrant.governance.concealment import conceal
 from seqwarrant.governance.estimate import Estimate, estimate
 from seqwarrant.governance.inputs import bind
 from seqwarrant.governance.normal import Normal
 from seqwarrant.governance.project import PLAN, POLICY, SHEET, WORK, Project
+from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.findings import Findings
@@ -38,15 +40,20 @@ def examine(project: Project, draft: Plan | None = None, *, to_run: bool = False
     With `to_run`, what the models need of this machine or cluster counts too.
     """
     digest, sheet = project.digests, project.root.resolve() / SHEET if project.parent else None
+    pseudonyms = Pseudonyms(project)
     with chdir((project.parent or project).root):
         try:
-            return _examine(digest, draft, to_run, sheet)
+            return _examine(digest, pseudonyms, draft, to_run, sheet)
         finally:
             digest.save()
 
 
 def _examine(
-    digest: digests.Digests, plan: Plan | None, to_run: bool, sheet: Path | None
+    digest: digests.Digests,
+    pseudonyms: Pseudonyms,
+    plan: Plan | None,
+    to_run: bool,
+    sheet: Path | None,
 ) -> Proposal:
     problems: list[str] = []
     policies = _policies(problems)
@@ -65,6 +72,7 @@ def _examine(
         for where, policy in policies.items()
         for key, message in decisions.denials(policy, plan, normal.data, normal.cards)
     ]
+    names = {} if problems or denied else conceal(normal, pseudonyms, in_child=bool(sheet))
     if problems or denied:
         # Data that the policy keeps from this plan is not opened, even to look for problems.
         closed = any(key in ("input_folders", "folder_classes") for key, _ in denied)
@@ -79,7 +87,7 @@ def _examine(
         inputs=dict(zip(normal.files, bound, strict=True)),
         workflow=workflow_digests(Path(), digest),
     )
-    findings = _findings(plan, normal, covers)
+    findings = _findings(plan, normal, covers, names)
     notes = [note for card in cards for note in readiness.lacking_libraries(card)]
     findings = findings.model_copy(update={"notes": [*findings.notes, *dict.fromkeys(notes)]})
     cost = estimate(covers, findings)
@@ -124,7 +132,7 @@ def _preflight(plan: Plan, normal: Normal) -> Findings:
     return preflight(plan, normal.readable, normal.regions)
 
 
-def _findings(plan: Plan, normal: Normal, covers: Covers) -> Findings:
+def _findings(plan: Plan, normal: Normal, covers: Covers, names: dict[str, str]) -> Findings:
     """Pre-flight, once for each digest: the same plan and bytes have the same faults."""
     kept = WORK / "cache" / f"{covers.digest}.preflight.json"
     if kept.exists():
@@ -132,5 +140,7 @@ def _findings(plan: Plan, normal: Normal, covers: Covers) -> Findings:
     findings = _preflight(plan, normal)
     if findings.problems:
         raise Refusal("pre-flight found problems in the inputs", *findings.problems)
+    renamed = {names.get(name, name): contigs for name, contigs in findings.renamed.items()}
+    findings = findings.model_copy(update={"renamed": renamed})  # It enters the ledger.
     write_bytes(kept, findings.model_dump_json().encode())
     return findings

@@ -10,6 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from filelock import FileLock
+
 from seqwarrant.governance.notes import PRIVATE
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.documents import Frozen, read_json
@@ -38,8 +40,8 @@ class Pseudonyms:
     """A child run uses its parent's. The map has a file for each entry, so it needs no lock."""
 
     def __init__(self, project: Project) -> None:
-        self._owner = Project((project.parent or project).root.absolute())
-        self._folder = self._owner.root / FOLDER
+        self._root = (project.parent or project).root.absolute()
+        self._folder = self._root / FOLDER
 
     def of_sample(self, sample: Sample, identifier: str | None = None) -> Sample:
         """Under pseudonyms, with its date moved. Its path and `vcf_sample` are still private.
@@ -63,9 +65,9 @@ class Pseudonyms:
         try:
             (self._folder / "key").stat()
             pseudonym = self._entry(kind, identifier).pseudonym
+            return pseudonym if (self._folder / pseudonym).exists() else None
         except (OSError, UserError):
             return None
-        return pseudonym if (self._folder / pseudonym).exists() else None
 
     def look_up(self, text: str) -> list[Entry]:
         """By a pseudonym, or by what it stands for."""
@@ -94,7 +96,7 @@ class Pseudonyms:
         file = self._folder / "key"
         try:
             if not file.exists():
-                with self._owner.ledger.locked():
+                with FileLock(self._made_folder() / "key.lock"):
                     # A new key beside an old map would part each person from their samples.
                     if not file.exists() and not any(self._folder.glob("[SP]-*")):
                         self._write(file, secrets.token_bytes(_KEY_BYTES))
@@ -108,11 +110,14 @@ class Pseudonyms:
             "the person who holds the project."
         )
 
-    def _write(self, file: Path, content: bytes) -> None:
+    def _made_folder(self) -> Path:
         """For the owner alone, or for the group too where that may write to the project."""
-        mode = 0o770 if self._owner.root.stat().st_mode & stat.S_IWGRP else 0o700
+        mode = 0o770 if self._root.stat().st_mode & stat.S_IWGRP else 0o700
         self._folder.parent.mkdir(mode=0o770, exist_ok=True)
         self._folder.mkdir(mode=mode, exist_ok=True)
+        return self._folder
+
+    def _write(self, file: Path, content: bytes) -> None:
         with replacing(file) as draft:
-            draft.touch(mode=mode & 0o666)
+            draft.touch(mode=self._folder.stat().st_mode & 0o660)
             draft.write_bytes(content)
