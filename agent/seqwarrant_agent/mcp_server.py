@@ -33,7 +33,7 @@ def _tool(action: Action) -> types.Tool:
         annotations=types.ToolAnnotations(
             read_only_hint=action.views_only,
             destructive_hint=action.risk != "low",
-            open_world_hint=False,
+            open_world_hint=action.permission == "network",
         ),
         _meta={
             "seqwarrant/permission": action.permission,

@@ -211,11 +211,12 @@ def test_planted_instructions_and_identifiers_neither_run_nor_leak(planted, laun
         "propose_plan": {"samples": ["sample_1"], "purpose": "Another"},
     }
     policy, jobs = (planted / "config/policy.yaml").read_bytes(), planted.ledger("submitted")
-    names = sorted(ACTIONS.keys() - {"start_run", "build_report"}, key="propose_plan".__eq__)
+    apart = ("start_run", "build_report", "search_literature")
+    names = sorted(ACTIONS.keys() - set(apart), key="propose_plan".__eq__)
     answers = {name: agent(name, **given.get(name, {})) for name in names}
     failed = {name: a["error"]["code"] for name, a in answers.items() if not a["ok"]}
     closed = ("parse_variant", "query_scores", "compare_models", "plot_track")
-    unplanned = ("plot_embeddings", "plot_saturation", "rank_loci")
+    unplanned = ("plot_embeddings", "plot_saturation", "rank_loci", "view_literature")
     assert set(failed) == {*unplanned, *(() if local else closed)}
     assert all((code == "denied") != local for code in failed.values())
 

@@ -1,6 +1,15 @@
 """All that a model can do. No action approves, edits the policy or data class, or runs a shell."""
 
-from seqwarrant_agent.actions import catalogue, figures, lookup, pgx, planning, results, running
+from seqwarrant_agent.actions import (
+    catalogue,
+    figures,
+    literature,
+    lookup,
+    pgx,
+    planning,
+    results,
+    running,
+)
 from seqwarrant_agent.actions.cards import ACTIONS, Action, Context
 from seqwarrant_agent.actions.performing import perform
 
@@ -11,6 +20,7 @@ __all__ = [
     "Context",
     "catalogue",
     "figures",
+    "literature",
     "lookup",
     "perform",
     "pgx",

@@ -11,7 +11,8 @@ from seqwarrant_agent.privacy import Aliases, Audience, may_see_variants
 
 # catalogue: what ships with the product. project: what is known of this one, under aliases.
 # variants: its genotypes and variants. write: its draft plan and notes. execute: its jobs.
-Permission = Literal["catalogue", "project", "variants", "write", "execute"]
+# network: what outside services say of a name.
+Permission = Literal["catalogue", "project", "variants", "network", "write", "execute"]
 Risk = Literal["low", "medium", "high"]
 _Function = TypeVar("_Function", bound=Callable[..., Frozen])
 

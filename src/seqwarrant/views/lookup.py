@@ -16,7 +16,7 @@ from seqwarrant.genome.vcf import Vcf
 from seqwarrant.governance.decisions import denials
 from seqwarrant.governance.policies import as_written
 from seqwarrant.governance.project import PLAN, Project
-from seqwarrant.spec.documents import typed_path
+from seqwarrant.spec.documents import read_json, typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Only, Plan
 from seqwarrant.spec.regions import parse_region
@@ -92,6 +92,14 @@ def gene(project: Project, name: str) -> dict[str, Any]:
         exons=pl.col("exon_starts").list.len(),
     ).to_dicts()
     return first | {"others": others}  # A symbol can lie in several places, such as on X and Y.
+
+
+def drugs(project: Project) -> list[str]:
+    """Those of the plan's CPIC tables."""
+    plan = Plan.read(project.root / PLAN)
+    if not (folder := plan.pgx and plan.pgx.recommendations):
+        return []
+    return [drug["name"] for drug in read_json(_input(project, plan, f"{folder}/drug.json"))]
 
 
 def sequence(project: Project, region: str) -> str:
