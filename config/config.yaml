@@ -3,19 +3,21 @@ purpose: Find splice-altering variants
 data_class: research  # public | research | proprietary | patient
 samples: config/samples.tsv
 
+# Paths, or resources. Get each of those once: seqwarrant resources fetch grch38
 reference:
-  fasta: refs/GRCh38.fa.gz
-  genes: refs/gencode.gtf.gz  # GTF or GFF3
+  fasta: resource:grch38  # the build that your samples were aligned to
+  genes: resource:gencode-47  # GTF or GFF3
 
 # regions: [chr20:1000000-4000000]  # or the path of a BED file
 
 # For samples that come as reads. Remove it if all are VCFs.
 call:
   caller: deepvariant  # or bcftools, which needs no installing
-  # image: /path/to/deepvariant_1.10.0.sif  # or `module:`, or `conda:`; else run_deepvariant on PATH
+  # image: resource:deepvariant-1.10.0  # or `module:`, or `conda:`; else run_deepvariant on PATH
 
 # annotate:
-#   - {name: kg, vcf: refs/1000G.vcf.gz, fields: [ID, AF]}
+#   - {name: kg, vcf: "resource:1000g-20190312", fields: [AF]}
+#   - {name: clinvar, vcf: "resource:clinvar-20250907", fields: [ID, CLNSIG]}
 
 # Fetch the weights once: seqwarrant models fetch ci-spliceai
 score:

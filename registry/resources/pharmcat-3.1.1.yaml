@@ -53,7 +53,7 @@ source:
     phenotype/UGT1A1.json: 46951040184fb766a8952beb64b5e91c50fd82848a41a3fe0fbc55d9e88fd7cd
     phenotype/VKORC1.json: 9e255d88c4b376dec517cc41cb056508e13c7d86f51c94d4f842f0c894336503
 optional: [phenotype/CYP2D6.json, phenotype/G6PD.json, phenotype/RYR1.json]
-size: 30 MB
+size: 25 MB
 confirmed: false
 licence:
   id: LicenseRef-ClinPGx-PharmVar

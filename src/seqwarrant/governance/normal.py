@@ -21,7 +21,7 @@ from seqwarrant.governance.names import (
     weights_name,
 )
 from seqwarrant.governance.project import PLAN, WORK
-from seqwarrant.registry import weights
+from seqwarrant.registry import resources, weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.code import named_by
 from seqwarrant.spec.cards import ModelCard
@@ -52,7 +52,9 @@ class Normal:
 
     def _data(self, name: str, text: str, where: str, kind: str = "file") -> str:
         path = typed_path(text)
-        if not os.access(path, os.R_OK) or not (
+        if problem := resources.unusable(text):
+            self.problems.append(f"{where}: {problem}")
+        elif not os.access(path, os.R_OK) or not (
             path.is_file() if kind == "file" else path.is_dir()
         ):
             state = f"cannot be read as a {kind}" if os.access(path, os.F_OK) else "does not exist"
@@ -110,6 +112,8 @@ class Normal:
     def _call(self, call: Call) -> None:
         if call.par:
             self._bed(PAR, self._read_bed(call.par))
+        if problem := resources.unusable(call.image or ""):
+            raise UserError(f"{PLAN}: call.image: {problem}")
         if found := program(call):
             self.files[DEEPVARIANT] = found
         self.plan["call"] |= {

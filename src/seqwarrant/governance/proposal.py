@@ -14,6 +14,7 @@ from seqwarrant.governance.normal import Normal
 from seqwarrant.governance.project import PLAN, POLICY, SHEET, WORK, Project
 from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.governance.refusal import Refusal
+from seqwarrant.registry.resources import release_at
 from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.plan import Plan
@@ -86,6 +87,11 @@ def _examine(
         policy=policies[str(POLICY)].plain(),
         inputs=dict(zip(normal.files, bound, strict=True)),
         workflow=workflow_digests(Path(), digest),
+        releases={
+            name: release
+            for name, path in normal.files.items()
+            if not name.startswith("sample.") and (release := release_at(path))
+        },
     )
     findings = _findings(plan, normal, covers, names)
     notes = [note for card in cards for note in readiness.lacking_libraries(card)]

@@ -53,7 +53,7 @@ class _Fetch:
     draft: Path
 
     def _copy(self, name: str) -> Path | None:
-        """Only under the maker's name: with no digest, nothing else tells one release from another."""
+        """Under the maker's name only: with no digest, nothing else tells releases apart."""
         if not self.source:
             return None
         path = self.source if self.source.name == name else self.source / name

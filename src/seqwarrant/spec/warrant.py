@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import AwareDatetime, ConfigDict
+from pydantic import AwareDatetime, ConfigDict, Field
 
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.identity import Flag
@@ -34,6 +34,8 @@ class Covers(Frozen):
     policy: dict[str, Any]
     inputs: dict[str, Bound]
     workflow: dict[str, str]
+    # The release of each input that is a resource. Left out when empty, as the digest has it.
+    releases: dict[str, str] = Field(default_factory=dict, exclude_if=lambda given: not given)
 
     @cached_property
     def digest(self) -> str:

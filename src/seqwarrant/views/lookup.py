@@ -16,6 +16,7 @@ from seqwarrant.genome.vcf import Vcf
 from seqwarrant.governance.decisions import denials
 from seqwarrant.governance.policies import as_written
 from seqwarrant.governance.project import PLAN, Project
+from seqwarrant.registry.resources import unusable
 from seqwarrant.spec.documents import read_json, typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Only, Plan
@@ -118,6 +119,8 @@ def reference(project: Project) -> Reference:
 
 def _input(project: Project, plan: Plan, text: str) -> Path:
     """A file that the policy keeps from the plan is not opened for a look, either."""
+    if problem := unusable(text):
+        raise UserError(f"{PLAN}: {problem}")
     path = (project.root / typed_path(text)).absolute()
     policies = as_written(project)
     with chdir(project.root):

@@ -36,7 +36,8 @@ def cost(estimate: Estimate) -> str:
 
 def short_digest(covers: Covers, name: str) -> str:
     bound = covers.inputs[name]
-    return f"{'sampled ' * bound.sampled}SHA-256 {bound.sha256[:12]}"
+    release = f"{covers.releases[name]}, " if name in covers.releases else ""
+    return f"{release}{'sampled ' * bound.sampled}SHA-256 {bound.sha256[:12]}"
 
 
 def _file(covers: Covers, name: str) -> str:

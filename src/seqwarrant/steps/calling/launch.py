@@ -13,7 +13,10 @@ from seqwarrant.spec.errors import UserError
 PROGRAM = "run_deepvariant"
 IN_IMAGE = f"/opt/deepvariant/bin/{PROGRAM}"
 LOCALES = Path("/usr/lib/locale")
-PULL = "apptainer pull docker://google/deepvariant:1.10.0"
+_FETCH = (
+    "run `seqwarrant resources fetch deepvariant-1.10.0` and set call.image to "
+    "resource:deepvariant-1.10.0"
+)
 
 # Each script prints PATH as it was before, then the environment. "$1" is never parsed as code.
 _LOAD_MODULE = """{
@@ -56,8 +59,8 @@ def locate(image: Path | None, module: str | None, conda: Path | None) -> Instal
     else:
         environment, path = dict(os.environ), os.environ.get("PATH", "")
         problem = (
-            f"call.caller is deepvariant, but no {PROGRAM} is on PATH. Set call.image (from "
-            f"`{PULL}`), call.module or call.conda, or set call.caller to bcftools."
+            f"call.caller is deepvariant, but no {PROGRAM} is on PATH. Either {_FETCH}, or "
+            "set call.module or call.conda, or set call.caller to bcftools."
         )
     if found := shutil.which(PROGRAM, path=path):
         return Installation(Path(found).absolute(), environment)
@@ -74,8 +77,8 @@ def _prefix(conda: Path) -> Path:
 def _in_image(image: Path) -> Installation:
     if not image.is_file():
         raise UserError(
-            f"call.image: {image} is not a file. Jobs never download: make the image with "
-            f"`{PULL}`, and give the path of the .sif file."
+            f"call.image: {image} is not a file. Jobs never download: {_FETCH}, or give the "
+            "path of a .sif file from `apptainer pull`."
         )
     runtime = shutil.which("apptainer") or shutil.which("singularity")
     if not runtime:
