@@ -1,6 +1,3 @@
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import pytest
 
 from seqwarrant.registry.cards import model_card
@@ -9,40 +6,15 @@ from seqwarrant.registry.weights import fetch, receipt
 from seqwarrant.spec.cards import Weights
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage.digests import of_bytes
+from tests.builders.file_server import serving
 
 CONTENT = bytes(range(250))
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        server, tag = self.server, f'"{of_bytes(self.server.content)}"'
-        ranged = self.headers["Range"] and self.headers["If-Range"] == tag
-        start = int(self.headers["Range"][6:-1]) if ranged else 0
-        server.starts.append(start)
-        if "absent" in self.path:
-            return self.send_error(404)
-        self.send_response(206 if ranged else 200)
-        self.send_header("ETag", tag)
-        self.send_header("Content-Type", "text/html" if "login" in self.path else "text/plain")
-        self.send_header("Content-Length", len(server.content) - start)
-        self.end_headers()
-        return self.wfile.write(
-            server.content[start:][: server.cuts.pop(0) if server.cuts else None]
-        )
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.content, server.cuts, server.starts = CONTENT, [], []
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    with serving(monkeypatch, CONTENT) as server:
         yield server
-        server.shutdown()
 
 
 def test_a_download_goes_on_after_each_cut_and_is_not_repeated(server, tmp_path):

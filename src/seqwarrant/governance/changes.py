@@ -48,6 +48,7 @@ def changes(old: Covers, new: Covers) -> list[str]:
     found += [
         f"input {name} changed" for name, how in _names(old.inputs, new.inputs) if how == "changed"
     ]
+    found += _settings(old.releases, new.releases, "release")
     # The project's own Snakefile is never lost among the files of an upgrade.
     code = sorted(_names(old.workflow, new.workflow), key=lambda c: not c[0].startswith("project/"))
     found += [f"workflow file {name} {how}" for name, how in code[:_CODE_FILES_NAMED]]

@@ -43,7 +43,7 @@ def denials(
     for path in data:
         real = path.resolve()  # A link counts as what it points to.
         shown = path if real == path.absolute() else f"{path} (really {real})"
-        folders = None if resources.release_at(real) else policy.input_folders  # Those are public.
+        folders = None if resources.card_at(real) else policy.input_folders  # Those are public.
         if folders is not None and not any(_inside(real, folder) for folder in folders):
             yield "input_folders", f"permits inputs in {', '.join(folders)} only, and not {shown}"
         for folder, lowest in policy.folder_classes.items():

@@ -28,11 +28,15 @@ def unusable(text: str) -> str | None:
         return str(error)
 
 
-def release_at(path: Path) -> str | None:
-    """The title and release of the resource that a fetch put there. A link out of it has none."""
+def card_at(path: Path) -> ResourceCard | None:
+    """Of the resource whose place that is. A link that leads out of one has none."""
     real = path.resolve()
-    if real.parent != resource_folder().resolve() or real.name not in resource_names():
-        return None
-    card = resource_card(real.name)
-    receipt = install(card).receipt
-    return f"{card.title} {receipt.revision}" if receipt else None
+    ours = real.parent == resource_folder().resolve() and real.name in resource_names()
+    return resource_card(real.name) if ours else None
+
+
+def release_at(path: Path) -> str | None:
+    """The title and release of what a fetch put there."""
+    if (card := card_at(path)) and (receipt := install(card).receipt):
+        return f"{card.title} {receipt.revision}"
+    return None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from seqwarrant.governance.names import FASTA, GENES, site_model_name, source_name
+from seqwarrant.governance.names import DEEPVARIANT, FASTA, GENES, site_model_name, source_name
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.cards import SENDS_TO
 from seqwarrant.spec.errors import UserError
@@ -83,6 +83,8 @@ def _calls(record: _Record) -> Iterator[str]:
             f"Small variants were called from the aligned reads of "
             f"{counted(len(names), 'sample')}, one sample at a time, with {record.cite([tool])}."
         )
+    if record.ran("deepvariant") and DEEPVARIANT in record.covers.releases:
+        yield f"DeepVariant ran in its maker's container ({record.digest(DEEPVARIANT)})."
 
 
 def _imports(record: _Record) -> Iterator[str]:
