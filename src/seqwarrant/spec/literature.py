@@ -14,7 +14,7 @@ LITERATURE = "results/literature/literature.json"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 # Neither holds a quote, a colon or a star, so a name can be no query syntax, place or star allele.
 GeneName = Annotated[str, Field(pattern=r"^[0-9]{0,2}[A-Za-z][A-Za-z0-9._-]{0,29}$")]
-DrugName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9 ,/-]{0,79}$")]
+DrugName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9 ,/()-]{0,79}$")]
 
 
 class Searches(Frozen):
