@@ -19,6 +19,10 @@ call:
 #   - {name: kg, vcf: "resource:1000g-20190312", fields: [AF]}
 #   - {name: clinvar, vcf: "resource:clinvar-20250907", fields: [ID, CLNSIG]}
 
+# pgx:
+#   definitions: resource:pharmcat-3.1.1
+#   recommendations: resource:cpic
+
 # Fetch the weights once: seqwarrant models fetch ci-spliceai
 score:
   - {model: ci-spliceai, intergenic: false}

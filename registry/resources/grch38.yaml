@@ -1,6 +1,6 @@
 name: grch38
 title: GRCh38
-release: no-alt analysis set (GCA_000001405.15)
+release: no-alt analysis set GCA_000001405.15
 use: reference.fasta
 form: genome
 source:
