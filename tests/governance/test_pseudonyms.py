@@ -123,7 +123,7 @@ def test_planted_identifiers_reach_no_result_log_ledger_report_or_export(ward):
     ward.request("bob").ok()
     ward.approve().ok()
     ward.snakemake("--report", "report.html", "--report-after-run").ok()
-    ward.cli("export", "crate.zip").ok()
+    ward.cli("export", "crate.zip", "--with-inputs").ok()
     assert not leaks(ward, "results", "logs", "audit", ".snakemake", "report.html", "crate.zip")
 
     verdict = ward.cli("verify", "--json").ok()

@@ -11,10 +11,12 @@ from tempfile import TemporaryDirectory
 from seqwarrant.governance.code import workflow_files
 from seqwarrant.governance.contents import locate
 from seqwarrant.governance.inputs import link
-from seqwarrant.governance.names import DEEPVARIANT
+from seqwarrant.governance.names import DEEPVARIANT, sample_name
 from seqwarrant.governance.project import AUDIT, RESULTS, Project
+from seqwarrant.governance.pseudonyms import is_pseudonym
 from seqwarrant.governance.verify import Verdict, verify
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.sheet import Sample
 from seqwarrant.views import governance
 from seqwarrant.views.crate_graph import describe
 from seqwarrant.views.crate_record import METADATA, PAGE, Record
@@ -118,8 +120,11 @@ def _sources(record: Record, results: bool, inputs: bool) -> dict[str, Path]:
         if name in record.workflow and project.digests(path) == record.workflow[name].sha256:
             sources[name] = path
     if inputs and warrant:
+        # Their headers and read names hold what the pseudonyms keep out.
+        samples = map(Sample.model_validate, warrant.covers.samples)
+        closed = {sample_name(sample) for sample in samples if is_pseudonym(sample.sample)}
         for name, path in locate(project, warrant).items():
             # Models and programs are their makers' to hand out.
-            if name != DEEPVARIANT and not name.startswith("model."):
+            if name not in closed and name != DEEPVARIANT and not name.startswith("model."):
                 sources[str(link(name, warrant.covers.inputs[name]))] = path
     return sources

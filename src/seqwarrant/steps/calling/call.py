@@ -16,7 +16,14 @@ from seqwarrant.spec.sheet import Platform, Sex
 from seqwarrant.steps.calling import callset
 from seqwarrant.steps.calling.pieces import batches, surroundings
 from seqwarrant.steps.calling.ploidy import Ploidy, ploidy
-from seqwarrant.steps.calling.reads import Reads, check_encoding, covered, read_header, staged
+from seqwarrant.steps.calling.reads import (
+    Reads,
+    check_encoding,
+    covered,
+    quietly,
+    read_header,
+    staged,
+)
 from seqwarrant.steps.progress import Progress
 
 MARGIN = 1_000
@@ -80,6 +87,7 @@ def _ploidy_rows(copies: Ploidy, reads: Reads, reference: Reference) -> Iterator
     yield "*\t*\t*\tS\t2\n"
 
 
+@quietly()  # htslib would quote the file's header and read names in the log.
 def call_in(
     scratch: Path,
     reads: Reads,
@@ -113,7 +121,7 @@ def call_in(
             *("--ploidy-file", str(scratch / "ploidy.txt"), "-Oz", "-o", str(calls), str(pileup)),
             catch_stdout=False,
         )
-    except (SamtoolsError, OSError) as error:
+    except (SamtoolsError, OSError, ValueError) as error:
         print(error, file=sys.stderr)
         raise UserError(
             f"bcftools failed on {reads.path} near {regions[0]}. Check that the file is "
