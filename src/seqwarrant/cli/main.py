@@ -14,7 +14,7 @@ from seqwarrant.spec.errors import UserError
 
 # Each is a module here, with a function or a Typer of the same name.
 PANELS = {
-    "Start": ["demo", "init", "plan", "check", "doctor"],
+    "Start": ["demo", "init", "plan", "check", "doctor", "watch"],
     "Sign": ["approve", "request", "revoke", "release"],
     "Read and audit": [
         "status",
@@ -27,7 +27,7 @@ PANELS = {
         "export",
         "whois",
     ],
-    "Models and steps": ["models", "resources", "score", "annotate"],
+    "Models and steps": ["models", "resources", "score", "annotate", "pgx"],
 }
 
 

@@ -1,0 +1,55 @@
+"""`seqwarrant pgx`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from seqwarrant.cli.threads import limit_threads
+from seqwarrant.spec.errors import UserError
+
+
+def pgx(
+    variants: Annotated[Path, Option("--input", "-I", help="A VCF, gVCF or BCF on GRCh38.")],
+    out: Annotated[Path, Option("--output", "-O", help="A .tsv or .json file.")],
+    definitions: Annotated[Path, Option(help="PharmCAT's folder of alleles/ and phenotype/.")],
+    gene: Annotated[
+        list[str] | None, Option(help="Repeatable. Default: all but CYP2D6.", show_default=False)
+    ] = None,
+    all_candidates: Annotated[
+        bool, Option("--all-candidates", help="List every diplotype that fits, not only the best.")
+    ] = False,
+    absent_is_reference: Annotated[
+        bool,
+        Option("--absent-is-reference", help="The VCF covers the positions that it leaves out."),
+    ] = False,
+    cpic: Annotated[Path | None, Option(help="A folder of CPIC's tables, to quote.")] = None,
+    recommendations: Annotated[
+        Path | None, Option(help="A .tsv file for CPIC's rows. JSON output holds them anyway.")
+    ] = None,
+    threads: Annotated[int, Option(min=1, help="Threads to use.")] = 1,
+) -> None:
+    """Name star alleles and phenotypes, and quote CPIC. Not medical advice. Needs no warrant."""
+    if out.suffix not in (".tsv", ".json"):
+        raise UserError(f"-O {out} names no format. End it in .tsv or .json.")
+    if recommendations and (
+        recommendations.suffix != ".tsv" or recommendations.resolve() == out.resolve()
+    ):
+        raise UserError(f"--recommendations {recommendations} must be a .tsv file of its own.")
+    if recommendations and not cpic:
+        raise UserError("--recommendations needs CPIC's tables. Add --cpic with their folder.")
+    if cpic and not recommendations and out.suffix == ".tsv":
+        raise UserError("--cpic has nowhere to write. Add --recommendations FILE.tsv.")
+    limit_threads(threads)
+    from seqwarrant.genome.vcf import Vcf
+    from seqwarrant.steps.pgx import report
+
+    vcf = Vcf(variants)
+    genes = [name.strip() for given in gene or [] for name in given.split(",")]
+    columns = range(len(vcf.samples))
+    samples = list(
+        report.findings(vcf, columns, definitions, cpic, genes, absent_is_reference, all_candidates)
+    )
+    (report.write_json if out.suffix == ".json" else report.write_calls)(samples, out)
+    if recommendations:
+        report.write_recommendations(samples, recommendations)
