@@ -1,6 +1,31 @@
+rule diploid_x:
+    input:
+        reads=lambda w: plan.input(plan.samples[w.sample].reads),
+        index=rules.index_reads.output,
+        reference=rules.reference.output,
+        genes=GENES,
+        regions=REGIONS,
+    output:
+        "work/diploid_x/{sample}.parquet",
+    log:
+        "logs/diploid_x/{sample}.log",
+    conda:
+        "../envs/steps.yaml"
+    resources:
+        mem_mb=plan.memory(2000),
+        runtime=plan.minutes(30),
+    params:
+        platform=lambda w: plan.samples[w.sample].platform or "",
+    shell:
+        "seqwarrant step steps.identity.diploid.diploid_x --reads {input.reads}"
+        " --index {input.index} --reference {input.reference[0]} --genes {input.genes}"
+        " --regions {input.regions} --platform {params.platform} --out {output} 2>&1 | tee {log}"
+
+
 rule identity:
     input:
         genotypes=expand(rules.genotypes.output.genotypes, sample=plan.samples),
+        diploid_x=expand(rules.diploid_x.output, sample=plan.called_as_male),
         reference=rules.reference.output,
         genes=GENES,
         par=plan.input("par.bed"),
@@ -21,6 +46,7 @@ rule identity:
         people=plan.people,
     shell:
         "seqwarrant step steps.identity.check.identity --genotypes {input.genotypes}"
+        " --diploid-x {input.diploid_x}"
         " --sexes {params.sexes} --people {params.people} --reference {input.reference[0]}"
         " --genes {input.genes} --par {input.par} --out {output.identity}"
         " --fingerprints {output.fingerprints} 2>&1 | tee {log}"

@@ -129,6 +129,10 @@ class FrozenPlan(Frozen):
         return IDENTITY
 
     @property
+    def called_as_male(self) -> list[str]:
+        return [name for name, s in self.samples.items() if s.reads and s.sex == "male"]
+
+    @property
     def people(self) -> list[int]:
         """A number for each sample. Those of one subject share it."""
         first: dict[str | int, int] = {}

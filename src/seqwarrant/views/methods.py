@@ -95,6 +95,11 @@ def _imports(record: _Record) -> Iterator[str]:
 def _merge(record: _Record) -> Iterator[str]:
     if record.ran("merge"):
         yield "Multi-allelic sites were split, and alleles were left-aligned and merged."
+    if record.ran("identity"):
+        yield (
+            "Where there were enough sites, sample identity was checked by X heterozygosity, "
+            "Y calls and genotype concordance between samples."
+        )
 
 
 def _consequences(record: _Record) -> Iterator[str]:

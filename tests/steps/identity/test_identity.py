@@ -14,6 +14,7 @@ from seqwarrant.steps.calling.call import bcftools
 from seqwarrant.steps.calling.reads import index
 from seqwarrant.steps.identity.check import identity
 from seqwarrant.steps.identity.concordance import compare
+from seqwarrant.steps.identity.diploid import diploid_x
 from seqwarrant.steps.identity.fingerprints import fingerprint, sound_snvs
 from seqwarrant.steps.identity.sex import check_sex
 from tests.builders.cohort import sample_genotypes
@@ -132,7 +133,7 @@ def records(contig, positions, *calls):
         (records("chrX", SPREAD, "GT 0/1", "GT 1/1"), "male", "female", "50%"),
         (records("chrX", SPREAD, "GT 1/1"), "female", "male", "0%"),
         (records("chrX", SPREAD, "GT:AD 1/1:14,16", "GT:AD 1/1:0,30"), "male", "female", "50%"),
-        (records("chrX", SPREAD, "GT 1"), "male", None, "no allele depths"),
+        (records("chrX", SPREAD, "GT:AD 1:0,30"), "male", None, "haploid"),
         (records("chrX", SPREAD, "GT 1"), "female", "male", "haploid"),
         (records("chrX", range(10, 900, 10), "GT 0/1"), "male", None, "too few"),
         (records("chrX", range(2000, 2400, 10), "GT 1/1"), "female", None, "too little of X"),
@@ -149,15 +150,20 @@ def test_sex(tmp_path, fasta, rows, declared, inferred, says):
     assert says in check.evidence
 
 
-def checked(folder, fasta, names, sexes, people, par=None):
+def genes(folder, fasta):
     gtf = write_gtf(folder / "g.gtf", transcript_lines("G", "chr1", "+", [(1, 90)], [(1, 90)]))
     prepare.genes(genes=gtf, reference=fasta, out=folder / "genes.parquet")
+    return folder / "genes.parquet"
+
+
+def checked(folder, fasta, names, sexes, people, par=None):
     identity(
+        diploid_x=list(folder.glob("x/*")),
         genotypes=[folder / f"{name}.parquet" for name in names],
         sexes=sexes,
         people=people,
         reference=fasta,
-        genes=folder / "genes.parquet",
+        genes=genes(folder, fasta),
         par=par,
         out=folder / "identity.json",
         fingerprints=folder / "prints.jsonl",
@@ -179,6 +185,13 @@ def test_a_woman_called_as_a_man_is_flagged(tmp_path, fasta):
     vcf = tmp_path / "called.vcf.gz"
     bcftools(**given, par=par, sample="s", sex="male", shard=0, shards=1, vcf=vcf)
     assert set(sample_genotypes(tmp_path, vcf, fasta)[0]["zygosity"]) == {"hemizygous"}
+    assert checked(tmp_path, fasta, "s", ["male"], [0], par).samples[0].sex.inferred is None
+    (tmp_path / "x").mkdir()
+    given |= {"genes": genes(tmp_path, fasta), "out": tmp_path / "x/s.parquet"}
+    (elsewhere := tmp_path / "regions.bed").write_text("chr1\t0\t1000\n")
+    diploid_x(**given | {"regions": elsewhere})
+    assert checked(tmp_path, fasta, "s", ["male"], [0], par).samples[0].sex.x_sites == 0
+    diploid_x(**given)
     (flag,) = checked(tmp_path, fasta, "s", ["male"], [0], par).flags
     assert "says male, but the calls look female" in flag.reason
     (sample,) = checked(tmp_path, fasta, "s", ["male"], [0]).samples

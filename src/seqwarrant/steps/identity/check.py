@@ -15,6 +15,7 @@ from seqwarrant.storage.atomic import write_bytes
 def identity(
     *,
     genotypes: list[Path],
+    diploid_x: list[Path],
     sexes: list[Literal["female", "male", "unknown"]],
     people: list[int],
     reference: Path,
@@ -23,13 +24,17 @@ def identity(
     out: Path,
     fingerprints: Path,
 ) -> None:
-    """Each of `genotypes` is named after its sample. Samples of one subject share a number."""
+    """Each table is named after its sample. In `people`, samples of one subject are equal."""
     genome = Reference(reference)
     coding, shared = coding_regions(genes, genome), pseudoautosomal(genome, par)
+    again = {path.stem: path for path in diploid_x}
     prints, checks = [], []
     for path, sex in zip(genotypes, sexes, strict=True):
         snvs = sound_snvs(path)
         prints.append(fingerprint(path.stem, snvs, coding))
+        if path.stem in again:
+            elsewhere = snvs.filter(snvs["chrom"].ne_missing(genome.contig("chrX")))
+            snvs = elsewhere.vstack(sound_snvs(again[path.stem]))
         checks.append(check_sex(snvs, None if sex == "unknown" else sex, genome, shared))
     compared = list(compare(prints, people))
     flags = defaultdict[str, list[Flag]](list)
