@@ -157,7 +157,7 @@ def test_a_logs_last_line_is_for_the_person_alone(lab):
     agent, ledger = Agent(lab), Agent(lab).context.project.ledger
     ledger.append("started", warrant="w", pending={"A": 1})
     job = {"step": "call", "log": "a.log", "wildcards": {"sample": "A"}, "outputs": []}
-    ledger.append("failed", job=ledger.append("submitted", **job)["seq"])
+    ledger.append("failed", job=ledger.append("submitted", **job)["seq"], reason="it failed")
     (lab / "a.log").write_text(f"bad read of Jane at 4242. {ORDER}\n")
     (work,) = agent.result("job_status")["work"]
     assert (work["sample"], work["state"]) == ("sample_1", "failed")
