@@ -1,7 +1,6 @@
 """From a VCF to each sample's findings, and to the files that hold them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import batched
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -22,6 +21,7 @@ from seqwarrant.storage.atomic import replacing
 
 # Written by `mpileup` and `call`. A file that only passed through `view` or `norm` has none.
 _BCFTOOLS = ("##bcftoolsVersion=", "##bcftools_call", "##samtoolsVersion=", "##source=bcftools")
+_BATCH = 100
 _CALL_COLUMNS = ["gene", "diplotypes", "phenotypes", "activity_scores", "status", "uncertainty"]
 
 
@@ -92,7 +92,7 @@ def findings(
         )
 
 
-def write_json(samples: Iterable[Pharmacogenomics], out: Path) -> None:
+def write_json(samples: Sequence[Pharmacogenomics], out: Path) -> None:
     """A list, with a sample on each line."""
     with replacing(out) as draft, draft.open("w", encoding="utf-8") as file:
         file.write("[")
@@ -101,24 +101,24 @@ def write_json(samples: Iterable[Pharmacogenomics], out: Path) -> None:
         file.write("\n]\n")
 
 
-def write_calls(samples: Iterable[Pharmacogenomics], out: Path) -> None:
+def write_calls(samples: Sequence[Pharmacogenomics], out: Path) -> None:
     fields = [*dict.fromkeys([*_CALL_COLUMNS, *GeneCall.model_fields])]
     _write(samples, "calls", fields, out)
 
 
-def write_recommendations(samples: Iterable[Pharmacogenomics], out: Path) -> None:
+def write_recommendations(samples: Sequence[Pharmacogenomics], out: Path) -> None:
     _write(samples, "recommendations", list(Recommendation.model_fields), out)
 
 
-def _write(samples: Iterable[Pharmacogenomics], part: str, fields: list[str], out: Path) -> None:
+def _write(samples: Sequence[Pharmacogenomics], part: str, fields: list[str], out: Path) -> None:
     schema = dict.fromkeys(["sample", *fields, "definitions_version"], pl.String)
     parts = (
         [
             [each.sample, *(_cell(getattr(row, name)) for name in fields), each.definitions_version]
-            for each in batch
+            for each in samples[first : first + _BATCH]
             for row in getattr(each, part)
         ]
-        for batch in batched(samples, 100)
+        for first in range(0, len(samples), _BATCH)
     )
     write_table((pl.DataFrame(rows, schema, orient="row") for rows in parts), out)
 
