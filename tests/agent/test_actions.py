@@ -217,6 +217,7 @@ def test_planted_instructions_and_identifiers_neither_run_nor_leak(planted, laun
     failed = {name: a["error"]["code"] for name, a in answers.items() if not a["ok"]}
     closed = ("parse_variant", "query_scores", "compare_models", "plot_track")
     unplanned = ("plot_embeddings", "plot_saturation", "rank_loci", "view_literature")
+    unplanned += ("view_pharmacogenomics",)
     assert set(failed) == {*unplanned, *(() if local else closed)}
     assert all((code == "denied") != local for code in failed.values())
 
