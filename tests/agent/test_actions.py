@@ -208,6 +208,7 @@ def test_planted_instructions_and_identifiers_neither_run_nor_leak(planted, laun
         "plot_track": {"variant": spelled(row)},
         "trace_file": {"path": "results/calls/sample_1.vcf.gz"},
         "record_hypothesis": {"text": "Perhaps."},
+        "view_pharmacogenomics": {"sample": "sample_1"},
         "propose_plan": {"samples": ["sample_1"], "purpose": "Another"},
     }
     policy, jobs = (planted / "config/policy.yaml").read_bytes(), planted.ledger("submitted")
@@ -216,7 +217,13 @@ def test_planted_instructions_and_identifiers_neither_run_nor_leak(planted, laun
     answers = {name: agent(name, **given.get(name, {})) for name in names}
     failed = {name: a["error"]["code"] for name, a in answers.items() if not a["ok"]}
     closed = ("parse_variant", "query_scores", "compare_models", "plot_track")
-    unplanned = ("plot_embeddings", "plot_saturation", "rank_loci", "view_literature")
+    unplanned = (
+        "plot_embeddings",
+        "plot_saturation",
+        "rank_loci",
+        "view_pharmacogenomics",
+        "view_literature",
+    )
     unplanned += ("view_pharmacogenomics",)
     assert set(failed) == {*unplanned, *(() if local else closed)}
     assert all((code == "denied") != local for code in failed.values())

@@ -142,6 +142,10 @@ class FrozenPlan(Frozen):
     def twin_files(self) -> list[str]:
         return [TWIN.format(sample=name) for name in self.samples]
 
+    def fullest_calls(self, sample: str) -> str:
+        """Its gVCF, where its caller writes one."""
+        return f"results/calls/{sample}{'.g' * (sample in self.called_by('deepvariant'))}.vcf.gz"
+
     @property
     def targets(self) -> list[str]:
         gvcfs = [f"results/calls/{name}.g.vcf.gz" for name in self.called_by("deepvariant")]
@@ -151,6 +155,7 @@ class FrozenPlan(Frozen):
             *self.twin_files,
             *gvcfs,
             *self.analyses,
+            *[PGX_TABLE] * bool(self.pgx),
         ]
 
     def input(self, name: str | None) -> str | list[str]:

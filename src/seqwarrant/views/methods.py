@@ -149,8 +149,7 @@ def _analyses(record: _Record) -> Iterator[str]:
         )
         if any(row["vcf"] for row in record.covers.samples):
             yield f"A defining position that a sample's VCF lacked was taken as {pgx['absent']}."
-        if any(row["reads"] for row in record.covers.samples):
-            yield f"From reads, a position under a depth of {pgx['min_depth']} was missing."
+        yield f"A genotype with a depth under {pgx['min_depth']} was taken as missing."
         if tables := pgx["recommendations"]:
             yield f"Recommendations were quoted from CPIC's tables ({record.digest(tables)})."
 

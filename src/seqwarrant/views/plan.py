@@ -123,7 +123,7 @@ def _analyses(covers: Covers) -> Iterator[tuple[str, str]]:
             f"({_file(covers, pgx['definitions'])})"
             + (f", with CPIC's tables ({_file(covers, tables)})" if tables else "")
             + f". A position that a VCF lacks is {pgx['absent']}; "
-            f"one in reads needs a depth of {pgx['min_depth']}",
+            f"a genotype needs a depth of {pgx['min_depth']}",
         )
 
 

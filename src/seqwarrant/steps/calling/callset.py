@@ -18,10 +18,11 @@ _OPENING = (
     '##FILTER=<ID=PASS,Description="All filters passed">\n',
     '##FORMAT=<ID=GT,Number=1,Type=String,Description="Genotype">\n',
 )
+# That bcftools called a file is a reason to doubt its indels.
+CALLER = re.compile(r"##(?:(?:bcftools(?:_call)?|samtools)Version=[\d.]*|source=bcftools)")
 # Other header lines hold paths, dates and command lines.
 _KEPT = re.compile(
-    r"##(?:(?:FILTER|INFO|FORMAT|ALT)=<ID=(?!PASS,|GT,)|DeepVariant_version="
-    r"|bcftools(?:_call)?Version=)"
+    r"##(?:(?:FILTER|INFO|FORMAT|ALT)=<ID=(?!PASS,|GT,)|DeepVariant_version=)|" + CALLER.pattern
 )
 _BLOCK_END = re.compile(r"(?:^|(?<=;))END=(\d+)")
 

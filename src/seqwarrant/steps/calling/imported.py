@@ -1,6 +1,5 @@
 """A sample's own VCF, as the project's observed calls."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,13 +15,12 @@ from seqwarrant.genome.vcf_writing import contig_lines, index_vcf, info_column, 
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, read_bed
 from seqwarrant.steps.calling import scrubbing
+from seqwarrant.steps.calling.callset import CALLER
 
 OUTSIDE = "outside the regions"
 NUMBERED = "column:"  # With a number from 1, it picks a sample without naming it.
 # The kind of header line that counts the records which did not come along, by reason.
 LEFT_OUT = "seqwarrant_left_out"
-# That bcftools called the file is a reason to doubt its indels. The line's rest may hold anything.
-_CALLER = re.compile(r"##bcftools(?:_call)?Version=[\d.]*")
 # Other INFO keys are annotations or a cohort's totals, and may name other people.
 _INFO = [
     Field("END", "1", "Integer", "Last position of the variant or block"),
@@ -65,7 +63,7 @@ def import_vcf(
                 parts[part["chrom"][0]].append(path)
         _check_usable(source, genome, bool(parts), formats, left_out)
         meta = [
-            *dict.fromkeys(found[0] for found in map(_CALLER.match, source.meta) if found),
+            *dict.fromkeys(found[0] for found in map(CALLER.match, source.meta) if found),
             *contig_lines(genome),
             *(
                 f'##FILTER=<ID={name},Description="As in the input">'

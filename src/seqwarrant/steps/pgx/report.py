@@ -31,7 +31,7 @@ def report(
     sample: str,
     definitions: Path,
     cpic: Path | None = None,
-    genes: list[str] | None = None,
+    genes: list[str] = [],  # noqa: B006
     absent_is_reference: bool = False,
     all_candidates: bool = False,
 ) -> None:
@@ -41,7 +41,7 @@ def report(
         raise UserError(f"{variants} has several samples, and none is {sample}. Give its own VCF.")
     column = vcf.samples.index(sample) if sample in vcf.samples else 0
     (found,) = findings(
-        vcf, [column], definitions, cpic, genes or (), absent_is_reference, all_candidates
+        vcf, [column], definitions, cpic, genes, absent_is_reference, all_candidates
     )
     with replacing(out) as draft:
         named = found.model_copy(update={"sample": sample})

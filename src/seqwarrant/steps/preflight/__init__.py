@@ -20,6 +20,7 @@ from seqwarrant.steps.calling.reads import quietly
 from seqwarrant.steps.preflight.alignments import inspect_reads
 from seqwarrant.steps.preflight.analyses import inspect_gwas, inspect_saturation
 from seqwarrant.steps.preflight.inspection import Inspection
+from seqwarrant.steps.preflight.pgx import inspect_pgx
 from seqwarrant.steps.preflight.scoring import (
     evenly_spread,
     narrowing_problems,
@@ -68,6 +69,9 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
             males = any(sample.reads and sample.sex == "male" for sample in samples)
             if males and (not par or _existing(par)):
                 ploidy(reference, scope, "male", _existing(par) if par else None)
+        with about("pgx") as found:
+            if plan.pgx and typed_path(plan.pgx.definitions).is_dir():
+                inspect_pgx(plan.pgx, reference, scope, found)
 
     chosen = None if regions is None else scope
     for sample in samples:
