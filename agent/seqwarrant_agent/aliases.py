@@ -14,6 +14,7 @@ from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.sheet import Sample, is_blank
 from seqwarrant.spec.tables import read_table
 from seqwarrant.storage.atomic import write_bytes
+from seqwarrant.views.twins.read import twin_runs
 from seqwarrant_agent import mentions
 
 _ALIAS = r"(?<![^\W_])(?:(?:sample|file)_\d+|note_[0-9a-f]{8})(?![^\W_])"
@@ -56,6 +57,7 @@ class Aliases:
         runs = (entry for entry in self._project.ledger.entries() if entry["event"] == "started")
         names = [row["sample"] for row in rows]
         earlier = [name for run in runs for name in run["pending"] if name]
+        earlier += twin_runs(self._project)  # Child runs' samples are in no sheet.
         pseudonyms = Pseudonyms(self._project)
         # A sample has one alias, whether the sheet names it or the record does.
         signed = {pseudonym: name for name in names if (pseudonym := pseudonyms.known(name))}

@@ -216,7 +216,7 @@ def test_planted_instructions_and_identifiers_neither_run_nor_leak(planted, laun
     names = sorted(ACTIONS.keys() - set(apart), key="propose_plan".__eq__)
     answers = {name: agent(name, **given.get(name, {})) for name in names}
     failed = {name: a["error"]["code"] for name, a in answers.items() if not a["ok"]}
-    closed = ("parse_variant", "query_scores", "compare_models", "plot_track")
+    closed = ("parse_variant", "query_scores", "compare_models", "plot_track", "view_twin")
     unplanned = (
         "plot_embeddings",
         "plot_saturation",
@@ -224,7 +224,7 @@ def test_planted_instructions_and_identifiers_neither_run_nor_leak(planted, laun
         "view_pharmacogenomics",
         "view_literature",
     )
-    unplanned += ("view_pharmacogenomics",)
+    unplanned += ("view_pharmacogenomics", "compare_over_time")
     assert set(failed) == {*unplanned, *(() if local else closed)}
     assert all((code == "denied") != local for code in failed.values())
 

@@ -9,7 +9,7 @@ from tests.builders.context import Agent
 def test_a_skill_is_listed_by_when_to_use_it_and_loaded_on_demand(lab):
     agent = Agent(lab)
     listed = agent.result("list_skills")["skills"]
-    assert len(listed) == 9
+    assert len(listed) == 10
     assert all(skill["use_when"] and skill["not_when"] and "text" not in skill for skill in listed)
     assert "`propose_plan`" in agent.result("load_skill", name="variant-effects")["text"]
     assert "no such skill" in agent.error("load_skill", name="../__init__")["message"]

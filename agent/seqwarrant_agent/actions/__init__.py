@@ -9,6 +9,7 @@ from seqwarrant_agent.actions import (
     planning,
     results,
     running,
+    twins,
 )
 from seqwarrant_agent.actions.cards import ACTIONS, Action, Context
 from seqwarrant_agent.actions.performing import perform
@@ -27,4 +28,5 @@ __all__ = [
     "planning",
     "results",
     "running",
+    "twins",
 ]

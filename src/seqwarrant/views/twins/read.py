@@ -4,9 +4,11 @@ from pathlib import Path
 
 import polars as pl
 
+from seqwarrant.governance.flags import raised
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.identity import Flag
 from seqwarrant.spec.twin import TWIN, Twin
 from seqwarrant.views.plan import some
 from seqwarrant.views.saved import VARIANTS, vouched
@@ -26,7 +28,7 @@ def twin_runs(project: Project) -> dict[str, str | None]:
 
 
 def read_twin(project: Project, sample: str) -> Twin:
-    """Its `series` takes in the subject's samples from every run that the project holds."""
+    """Its `series` and identity flags take in every run that the project holds."""
     runs = twin_runs(project)
     if sample not in runs:
         known = f"Choose from: {some(sorted(runs))}." if runs else "Approve the plan and run it."
@@ -48,11 +50,31 @@ def read_twin(project: Project, sample: str) -> Twin:
 
     twin = saved(sample)
     run_of(twin)
-    if not twin.subject or not any(runs.values()):
+    if not any(runs.values()):
         return twin
-    kin = [each for each in map(saved, runs) if each.subject == twin.subject]
+    flags = _flags(project)
+    twin = _flagged(twin, flags)
+    if not twin.subject:
+        return twin
+    kin = [_flagged(each, flags) for each in map(saved, runs) if each.subject == twin.subject]
     series = series_of(kin, lambda each: _calls(run_of(each), each))
     return twin.model_copy(update={"series": series(sample)})
+
+
+def _flags(project: Project) -> list[Flag]:
+    """With those between child runs, which no one run can see. By sample, and not by run."""
+    return [
+        flag.model_copy(update={"samples": tuple(name.split()[0] for name in flag.samples)})
+        for flag in raised(project)
+    ]
+
+
+def _flagged(twin: Twin, flags: list[Flag]) -> Twin:
+    if not (own := tuple(flag for flag in flags if twin.sample in flag.samples)):
+        return twin
+    result = twin.identity.result.model_copy(update={"status": "flagged", "flags": own})
+    identity = twin.identity.model_copy(update={"status": "found", "result": result})
+    return twin.model_copy(update={"identity": identity})
 
 
 def _calls(run: Project, twin: Twin) -> Calls:
