@@ -209,6 +209,8 @@ def test_planted_instructions_and_identifiers_neither_run_nor_leak(planted, laun
         "trace_file": {"path": "results/calls/sample_1.vcf.gz"},
         "record_hypothesis": {"text": "Perhaps."},
         "view_pharmacogenomics": {"sample": "sample_1"},
+        "view_twin": {"sample": "sample_1"},
+        "compare_over_time": {"sample": "sample_1"},
         "propose_plan": {"samples": ["sample_1"], "purpose": "Another"},
     }
     policy, jobs = (planted / "config/policy.yaml").read_bytes(), planted.ledger("submitted")

@@ -75,7 +75,7 @@ def test_added_removed_and_swapped_results_are_named(finished):
     [
         (lambda all_: all_[:5] + all_[6:], "does not follow"),
         (lambda all_: [*all_[:5], all_[6], all_[5], *all_[7:]], "does not follow"),
-        (lambda all_: all_[:-2], "summary.html has no warrant: its job has no recorded end"),
+        (lambda all_: all_[:-2], ".html has no warrant: its job has no recorded end"),
         (lambda all_: all_[:1], "the ledger does not record it"),
         (lambda all_: [], "missing or empty"),
     ],

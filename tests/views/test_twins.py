@@ -9,7 +9,7 @@ import pytest
 from seqwarrant.genome.alleles import SCHEMA
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.identity import Flag
-from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.plan import Plan, Source
 from seqwarrant.spec.twin import Approval, Twin
 from seqwarrant.storage.digests import of_file
 from seqwarrant.views.twins import top
@@ -81,18 +81,20 @@ def test_every_run_gives_twins_that_name_what_they_rest_on(finished):
 def test_a_sample_gets_its_own_best_rows_however_far_down_they_lie(tmp_path, monkeypatch):
     monkeypatch.setattr(top, "_PAGE_ROWS", 7)
     carriers = ["s,s1" if pos % 30 == 0 else "s1" for pos in range(1, 91)]
-    rows = [row(pos, carriers=names) for pos, names in enumerate(carriers, 1)]
+    rows = [row(pos, carriers=names, kg_AF=float("inf")) for pos, names in enumerate(carriers, 1)]
     variants = pl.scan_parquet(results(tmp_path, rows)["variants"])
     genotypes = variants.select(*SCHEMA, sample=pl.col("carriers").str.split(",")).explode("sample")
     genotypes = genotypes.with_columns(
         zygosity=None, depth=pl.col("pos"), alt_depth=None, quality=None
     )
     plan = Plan.model_validate(ANY_PLAN | {"score": [{"model": "ci-spliceai", "name": "ci"}]})
+    plan = plan.model_copy(update={"annotate": [Source(name="kg", vcf="kg", fields=["AF"])]})
     found = top.top_variants(variants, genotypes, ["s", "s1"], plan)
     assert [(each.rank, each.genotype.depth) for each in found["s"]] == [
         (n, n) for n in (30, 60, 90)
     ]
     assert [each.rank for each in found["s1"]] == list(range(1, 26))
+    assert found["s"][0].annotations == {"kg_AF": "inf"}
     assert found["s"][0].scores["ci"].plain() == {"score": 0.01, "status": "scored"}
 
 

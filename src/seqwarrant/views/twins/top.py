@@ -1,5 +1,6 @@
 """Each sample's best-ranked variants, from tables that may hold millions of rows."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -25,7 +26,7 @@ def top_variants(
     near = genotypes.filter(pl.col("pos").is_in(chosen["pos"].unique().implode()))
     joined = near.join(chosen.lazy(), [*ALLELE, "sample"]).collect(engine="streaming")
     found = defaultdict(list)
-    for row in joined.sort("rank").fill_nan(None).iter_rows(named=True):
+    for row in joined.sort("rank").iter_rows(named=True):
         found[row["sample"]].append(_variant(row, plan))
     return found
 
@@ -51,11 +52,16 @@ def _best_ranks(variants: pl.LazyFrame, samples: Collection[str]) -> pl.DataFram
     return best
 
 
+def _as_json(value: Any) -> Any:
+    """A VCF may say inf or nan, and JSON has no such number."""
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
 def _variant(row: dict[str, Any], plan: Plan) -> Variant:
     return Variant(
         **{key: row[key] for key in ("rank", "flagged", *ALLELE, *_GENE)},
         genotype=Genotype(**{key: row[key] for key in Genotype.model_fields}),
-        annotations={column: row[column] for column in plan.source_columns},
+        annotations={column: _as_json(row[column]) for column in plan.source_columns},
         scores={
             entry.name: Prediction(
                 score=row[f"{entry.name}_score"], status=row[f"{entry.name}_status"]
