@@ -108,8 +108,11 @@ def _observed(gene: Gene, genotypes: Sequence[Genotype], notes: list[str]) -> Ob
 
 
 def _by_star(gene: Gene, seen: Observed, all_candidates: bool, notes: list[str]) -> _Match:
-    found = {spelled(each): each for each in diplotypes.star_alleles(gene, seen, all_candidates)}
-    for tied, pick in gene.priorities if len(seen.phase_sets()) > 1 else ():
+    # Where a table settles unphased genotypes, frequency decides and the score does not.
+    priorities = gene.priorities if len(seen.phase_sets()) > 1 else ()
+    candidates = diplotypes.star_alleles(gene, seen, all_candidates or bool(priorities))
+    found = {spelled(each): each for each in candidates}
+    for tied, pick in priorities:
         if tied <= found.keys():
             others = ", ".join(name for name in found if name != pick)
             notes.append(f"It is the most frequent of its unphased candidates. Also: {others}.")
