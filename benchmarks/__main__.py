@@ -22,6 +22,7 @@ SUITES = (
     "chrombpnet",
     "language",
     "annotation",
+    "pgx",
     "scale",
     "commands",
     "audit",

@@ -1,7 +1,6 @@
 """PharmCAT's own test cases, and real samples with GeT-RM's consensus."""
 
 import csv
-from functools import cache
 
 import pytest
 
@@ -18,12 +17,6 @@ def unordered(names):
     return sorted(sorted(name.split("/")) for name in names if name)
 
 
-@pytest.fixture
-def pgx(data, monkeypatch):
-    monkeypatch.setattr(report, "read_phenotypes", cache(report.read_phenotypes))
-    return data / "pgx"
-
-
 def test_every_case_without_combinations_gets_pharmcats_answer(pgx):
     cases = [row for row in rows(pgx / "cases/expectations.tsv") if row["combinations"] == "0"]
     wrong = []
@@ -32,7 +25,7 @@ def test_every_case_without_combinations_gets_pharmcats_answer(pgx):
             Vcf(pgx / "cases" / case["file"]),
             [0],
             pgx / "definitions",
-            genes=[case["gene"]],
+            genes=(case["gene"],),
             all_candidates=case["mode"] == "all-candidates",
         )
         (call,) = found.calls
