@@ -1,6 +1,6 @@
 """Comparing fingerprints, only where both samples carry an allele: no call is not a reference call.
 
-There, strangers have the same genotype about two times in three, and siblings five in six.
+There, one person's genotypes nearly always agree, and even siblings' differ about one time in five.
 """
 
 from collections.abc import Hashable, Iterator, Sequence
@@ -83,7 +83,7 @@ def _tallies(prints: Sequence[Fingerprint]) -> Iterator[NDArray[np.int64]]:
 
 def _places(known: NDArray[np.int64], sites: NDArray[np.int64]) -> NDArray[np.intp]:
     places = known.searchsorted(sites)
-    return places[places != known.searchsorted(sites, "right")]
+    return np.extract(places != known.searchsorted(sites, "right"), places)
 
 
 def _flag(sample: str, pair: Pair, broad: bool) -> Flag:
