@@ -142,6 +142,7 @@ def test_each_sample_gets_its_own_genes_and_its_unusual_findings_first(tmp_path,
             ("clopidogrel", ["CYP2C19"], "Strong"),
         ]
     ]
+    rows.append(rows[1].model_copy(update={"drug": "a", "status": "no row for this result"}))
     pgx = Pharmacogenomics(sample="B", definitions_version="v", calls=calls, recommendations=rows)
     (tmp_path / "B").write_text(pgx.model_dump_json())
     sent, withheld = topics.topics(

@@ -56,11 +56,12 @@ def _top_genes(variants: Path, samples: Sequence[str], most: int) -> dict[str, l
 
 
 def _findings(sample: Pharmacogenomics) -> list[tuple[str, str]]:
-    """Genes and drugs. Those of a phenotype that stands out come first, then the strong ones."""
+    """Genes and drugs: an unusual phenotype's first, then the quoted, then the strong."""
     called = {c.gene: c for c in sample.calls if c.status not in ("no call", "no data")}
     ranked = sorted(
         (
             all(phenotype.startswith(_ORDINARY) for phenotype in called[gene].phenotypes),
+            row.status != "quoted",
             row.strength != "Strong",
             gene,
             row.drug,
@@ -69,4 +70,4 @@ def _findings(sample: Pharmacogenomics) -> list[tuple[str, str]]:
         for gene in row.genes
         if gene in called
     )
-    return list(dict.fromkeys((gene, drug) for _, _, gene, drug in ranked))
+    return list(dict.fromkeys((gene, drug) for *_, gene, drug in ranked))
