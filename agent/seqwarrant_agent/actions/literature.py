@@ -26,9 +26,7 @@ class About(Names):
 
 class Topics(Frozen):
     total: int
-    topics: list[dict[str, Any]] = Field(
-        description="An unavailable search says nothing"
-    )
+    topics: list[dict[str, Any]] = Field(description="An unavailable search says nothing")
 
 
 # Which genes and drugs were searched for tells what the samples carry.
