@@ -8,6 +8,7 @@ import pytest
 from seqwarrant.steps import prepare
 from seqwarrant.steps.calling import callset, defining, reads
 from seqwarrant.steps.calling.imported import import_vcf
+from seqwarrant.steps.pgx.report import report
 from tests.builders import pgx
 
 HEADER = (
@@ -90,6 +91,16 @@ def test_blocks_and_phase_come_through_but_not_past_the_regions_or_under_the_dep
     found = [rows[pos][9] for pos in (15367, 15416, 15423, 2706, 92914)]
     assert found == ["0|1:77", "0/0:30", "./.", "./.", "./."]
     assert "##bcftoolsVersion=1.21\n" in callset.header(lab / "out.vcf.gz")
+
+
+def test_a_vcf_that_is_said_to_cover_does_so_only_inside_the_regions(lab):
+    vcf = pgx.write_vcf(lab, lab / "S.vcf", variants_only=True)
+    (lab / "regions.bed").write_text("chr10\t2000\t95000\n")
+    genotypes(lab, defining.from_calls, vcf=vcf, regions=lab / "regions.bed")
+    folder = lab / pgx.SECTION["definitions"]
+    report(lab / "out.vcf.gz", lab / "S.json", "S", folder, absent_is_reference=True)
+    (call,) = json.loads((lab / "S.json").read_text())["calls"]
+    assert (call["diplotypes"], call["missing_positions"]) == (["*2/*2"], ["chr10:1900"])
 
 
 def test_a_list_of_sites_shows_no_position(lab):

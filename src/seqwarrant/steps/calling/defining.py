@@ -132,7 +132,7 @@ def _clipped(line: str, window: Region, reference: Reference) -> str:
 
 
 def _one_row_a_base(rows: list[Row]) -> Iterator[Row]:
-    """bcftools also writes a row for each base of an indel, and one for an indel that it rejects."""
+    """bcftools writes a row for each base of an indel too, and one for an indel it rejects."""
     indels = {
         (row[0], int(row[1]) + offset)
         for row in rows
