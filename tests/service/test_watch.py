@@ -13,10 +13,11 @@ from types import SimpleNamespace
 
 import pysam
 import pytest
+from filelock import FileLock, Timeout
 
 from seqwarrant.governance import filling
 from seqwarrant.governance.project import Project
-from seqwarrant.runner import children
+from seqwarrant.runner import children, dag
 from seqwarrant.service import complete, runs, watcher
 from seqwarrant.service.tickets import Tickets
 from seqwarrant.storage import digests
@@ -84,7 +85,8 @@ def test_three_samples_give_three_twins_though_the_watcher_and_a_head_are_killed
 
     drop(lab, "again.vcf")
     assert not once(lab).ok().json["left"]
-    names = [row["sample"] for row in listed(lab).values()]
+    assert "came before, as Jane_Doe.vcf" in listed(lab)["again.vcf"]["reason"]
+    names = [row["sample"] for row in listed(lab).values() if row["state"] == "done"]
     twins = {f"results/twins/{name}.{kind}" for name in names for kind in ("json", "html")}
     assert (len(twins), lab.results().keys()) == (6, twins)
     assert (len(lab.ledger("filled")), len(lab.ledger("child"))) == (3, 3)
@@ -119,6 +121,7 @@ def test_content_decides_what_is_new(lab, heads):
     drop(lab, "a.vcf")
     drop(lab, "copy.vcf")
     assert sorted(row["state"] for row in once(lab).ok().json["ended"]) == ["done", "repeat"]
+    assert listed(lab)["copy.vcf"]["state"] == "repeat"
     drop(lab, "a.vcf")
     once(lab).ok()
     assert len(heads.started) == 1
@@ -208,7 +211,8 @@ def test_a_failure_backs_off_is_set_aside_and_can_be_retried(lab, heads, monkeyp
     row = listed(lab)["a.vcf"]
     assert (row["state"], "Snakemake failed" in row["reason"]) == ("set aside", True)
     assert "goes by 'nobody'" in once(lab, "--retry", "nobody").text
-    assert once(lab, "--retry", row["sample"]).ok().json["ended"][0]["state"] == "done"
+    assert "waiting" in lab.cli("watch", "--retry", row["sample"]).ok().text
+    assert once(lab).ok().json["ended"][0]["state"] == "done"
     assert len(lab.ledger("filled")) == 1
 
 
@@ -250,3 +254,17 @@ def test_a_claim_lasts_as_long_as_a_job_that_its_head_left(lab, monkeypatch):
     assert (busy, children.exit_code(child)) == (True, 0)
     while children.is_busy(child):
         time.sleep(0.01)
+
+
+def test_conda_environments_are_made_under_the_prefix_s_lock(tmp_path, monkeypatch):
+    def another_run_tries():
+        FileLock(tmp_path / "seqwarrant.lock").acquire(timeout=0)
+
+    workflow = SimpleNamespace(
+        dag=SimpleNamespace(create_conda_envs=another_run_tries),
+        persistence=SimpleNamespace(conda_env_path=tmp_path),
+    )
+    monkeypatch.setattr(dag, "uses_conda", lambda _: True)
+    dag.take_turns_at_conda(workflow)
+    with pytest.raises(Timeout):
+        workflow.dag.create_conda_envs()

@@ -31,7 +31,7 @@ def watch(
         bool, Option("--list", help="Only show each file and sample, and why it waits.")
     ] = False,
     retry: Annotated[
-        str | None, Option(metavar="SAMPLE", help="First put this one back in line, or `all`.")
+        str | None, Option(metavar="SAMPLE", help="Put this one back in line, or `all`.")
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -52,8 +52,8 @@ def watch(
     tickets = Tickets(project)
     if retry:
         tickets.retry(retry)
-    if listing:
-        _show(overview(project, done=True), as_json)
+    if listing or (retry and not once):
+        _show(overview(project, ended=listing), as_json)
         return
     latest: dict[tuple[str, str | None], News] = {}
 
@@ -70,7 +70,7 @@ def watch(
             watcher.watch(once)
     except Timeout:
         note = "Another watcher is at work in this project, and takes these files."
-        if not (once or retry):
+        if not once:
             raise UserError(f"{note} Stop it first.") from None
         print(note, file=sys.stderr)
     except Lapsed as error:
@@ -80,7 +80,7 @@ def watch(
     trouble = any(news.state in _TROUBLE for news in latest.values())
     if as_json:
         ended = [asdict(news) for news in latest.values() if news.state in ("done", "repeat")]
-        left = [asdict(news) for news in overview(project, done=False)]
+        left = [asdict(news) for news in overview(project, ended=False)]
         problems = lapsed.problems if lapsed else []
         print_json(
             {"ok": not (lapsed or trouble), "problems": problems, "ended": ended, "left": left}

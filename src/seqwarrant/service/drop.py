@@ -23,6 +23,7 @@ class Seen(Frozen):
     stamp: str
     rows: str  # The digest of what a manifest said of it.
     problem: str | None = None
+    repeat: str | None = None  # What it repeats.
 
 
 class Memory(Frozen):
@@ -65,7 +66,7 @@ def _manifest(path: Path, stamp: str) -> tuple[list[Row], list[str]]:
     rows, problems = list[Row](), list[str]()
     try:
         with collecting(problems):
-            rows = read_manifest(path, problems)
+            rows = read_manifest(path, problems) if path.is_file() else []  # A pipe would block.
     except OSError as error:
         problems.append(f"The manifest cannot be read: {error.strerror}.")
     return rows, problems
@@ -95,7 +96,7 @@ def survey(folder: Path, memory: Memory, settle: float) -> Survey | None:
     # By ctime, the last part of a stamp: a copy tool may set mtime back.
     changed = {name: int(stamp.rpartition(":")[2]) / 1e9 for name, stamp in stamps.items()}
     fresh = {name for name in stamps if time.time() - changed[name] < settle}
-    copying = {name for other in stamps if (name := being_written(other))}
+    copying = set(filter(None, map(being_written, stamps)))
     manifests = [name for name in stamps if name.lower().endswith(_MANIFESTS)]
     unsettled = [name for name in fresh | copying if name.lower().endswith(_MANIFESTS)]
     found.settling = bool(fresh)

@@ -26,10 +26,8 @@ class Unfit(UserError):
     """The file waits until it, or its manifest, changes."""
 
 
-def take(
-    project: Project, tickets: Tickets, folder: Path, arrival: Arrival
-) -> Iterator[tuple[Ticket, str | None]]:
-    """Each sample's ticket, with a remark where the file brought nothing new."""
+def take(project: Project, tickets: Tickets, folder: Path, arrival: Arrival) -> Iterator[str]:
+    """Yields a remark for each sample that came before."""
     file = folder / arrival.name
     _require_fit(file, folder, arrival.rows)
     sha256 = digests.of_file(file)
@@ -40,10 +38,10 @@ def take(
         _require_unchanged(file, arrival)
         old = tickets.get(key := f"{sha256}-{column or 0}")
         # A late manifest counts as long as nothing has run without it.
-        if old and not (arrival.rows and _has_not_run(project, old)):
-            same = old.file == arrival.name and not arrival.rows
-            late = ", and its manifest is not applied" * bool(arrival.rows)
-            yield old, None if same else f"Its content came before, as {old.file}{late}."
+        if old and not (arrival.rows and old.file == arrival.name and _has_not_run(project, old)):
+            late = " That run stands, whatever a manifest now says." * bool(arrival.rows)
+            if late or old.file != arrival.name:
+                yield f"Its content came before, as {old.file} ({old.name}).{late}"
             continue
         _keep(file, kept, arrival)
         sample = _under_free_name(project, file, row, old.name if old else None)
@@ -53,8 +51,7 @@ def take(
             "vcf_sample": None if column is None else f"{NUMBERED}{column + 1}",
         }
         sample = sample.model_copy(update=given)
-        ticket = Ticket(key=key, file=arrival.name, sample=sample, arrived=time.time())
-        yield tickets.put(ticket), None
+        tickets.put(Ticket(key=key, file=arrival.name, sample=sample, arrived=time.time()))
 
 
 def _require_fit(file: Path, folder: Path, rows: list[Row]) -> None:

@@ -103,10 +103,10 @@ class Watcher:
         due = 0.0
         for arrival in found.ready:
             try:
-                for ticket, remark in take(self._project, self._tickets, folder, arrival):
-                    if remark:
-                        self._tell(News(arrival.name, "repeat", ticket.name, remark))
-                found.seen[arrival.name] = arrival.seen
+                repeat = " ".join(take(self._project, self._tickets, folder, arrival)) or None
+                found.seen[arrival.name] = arrival.seen.model_copy(update={"repeat": repeat})
+                if repeat:
+                    self._tell(News(arrival.name, "repeat", reason=repeat))
             except Unfit as unfit:
                 found.waiting[arrival.name] = str(unfit)
                 found.seen[arrival.name] = arrival.seen.model_copy(update={"problem": str(unfit)})
@@ -163,9 +163,12 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def overview(project: Project, done: bool) -> list[News]:
-    """As the last pass left things."""
+def overview(project: Project, ended: bool) -> list[News]:
+    """What is left, as of the last pass. With `ended`, also what needs nothing more."""
     tickets = Tickets(project)
-    listed = [*(tickets.all(done=True) if done else ()), *tickets.all()]
-    files = [News(name, "not taken", reason=why) for name, why in tickets.memory().waiting.items()]
-    return [*map(News.of, listed), *files]
+    memory, rows = tickets.memory(), []
+    if ended:
+        rows += [News.of(ticket) for ticket in tickets.all(done=True)]
+        rows += [News(n, "repeat", reason=s.repeat) for n, s in memory.seen.items() if s.repeat]
+    rows += map(News.of, tickets.all())
+    return rows + [News(name, "not taken", reason=why) for name, why in memory.waiting.items()]
