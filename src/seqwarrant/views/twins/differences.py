@@ -92,8 +92,8 @@ def _differing(before: Calls, after: Calls, contig: str) -> tuple[int, pl.DataFr
         new.rename({"state": "after"}), ALLELE, "full", coalesce=True
     )
     rows = both.filter(pl.col("before").ne_missing(pl.col("after")))
-    kind = pl.when(pl.col("before").is_null()).then(pl.lit("gained"))
-    kind = kind.when(pl.col("after").is_null()).then(pl.lit("lost")).otherwise(pl.lit("changed"))
+    gained = pl.when(pl.col("before").is_null()).then(pl.lit("gained"))
+    kind = gained.when(pl.col("after").is_null()).then(pl.lit("lost")).otherwise(pl.lit("changed"))
     return len(both) - len(rows), rows.with_columns(
         pl.col("before").fill_null(_lacking(rows, before, old, contig)),
         pl.col("after").fill_null(_lacking(rows, after, new, contig)),
