@@ -69,5 +69,4 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
         "A genome's gVCF, 10 million rows": gvcf(scratch / "e.g.vcf.gz"),
     }.items():
         used = run([*SEQWARRANT, "pgx", "-I", vcf, *options])
-        cells = {"Input": name, "CPU s": f"{used.cpu:.1f}", "Peak MB": f"{used.peak_mb:.0f}"}
-        yield Row("pgx", cells)
+        yield Row("pgx", {"Input": name, "CPU s": f"{used.cpu:.1f}"})

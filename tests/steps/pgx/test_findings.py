@@ -50,7 +50,7 @@ def find(pgx, tmp_path):
         ("CYP2C9", ["10 94942289 CC TT 0/1"], "*1/*2"),
         ("CYP2C9", ["10 94942290 C A,T,<NON_REF> 0/2"], "*1/*2"),
         ("CYP2C9", ["10 94942290 C T,* 1/2"], ""),
-        ("CYP2C9", ["10 94942289 CC C 0/1"], ""),
+        ("CYP2C9", ["10 94942288 ACCG A 0/1"], ""),
         ("CYP2C9", ["10 94942290 C T ./1"], ""),
         ("TPMT", ["6 18130687 T C 0|1", "6 18138997 C T 1|0"], "*3B/*3C"),
         ("TPMT", ["6 18130687 T C 0|1:1 . . GT:PS", "6 18138997 C T 1|0:2 . . GT:PS"], "*1/*3A"),
@@ -59,7 +59,11 @@ def find(pgx, tmp_path):
             ["X 154534419 G A 1"],
             "Mediterranean, Dallas, Panama, Sassari, Cagliari, Birmingham",
         ),
-        ("RYR1", ["19 38572266 T C 0/1", "19 38572267 C T 0/1"], "Reference/c.13994_13995delinsCT"),
+        (
+            "RYR1",
+            ["19 38572266 T C 0/1", "19 38572267 C T 0/1"],
+            "Reference/c.13994_13995delTCinsCT",
+        ),
     ],
 )
 def test_any_spelling_gives_the_same_call(find, gene, rows, expected):

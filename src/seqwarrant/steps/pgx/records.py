@@ -10,6 +10,7 @@ from seqwarrant.genome.alleles import overlapping
 from seqwarrant.genome.contigs import build_of, plain_name
 from seqwarrant.genome.vcf import Vcf, info_value
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.regions import Region
 from seqwarrant.steps.pgx.edits import Contig
 
 # GRCh37 has the other allele as its reference here, so a careless lift-over shows.
@@ -39,7 +40,7 @@ def read_records(
     sites = [(name, site) for name, contig in contigs.items() for site in contig.sites]
     # An insertion at a repeat's right end can hang on the base that follows it.
     bases = {(name, at) for name, s in sites for at in range(s.pos, s.reach + 1 + s.is_indel)}
-    regions = [(name, at - 1, at) for name, at in bases]
+    regions = [Region(name, at - 1, at) for name, at in bases]
     places = {site.rsid: site.pos for _, site in sites if site.rsid}
     stated_end = info_value("END").cast(pl.Int32, strict=False)
     last = (pl.col("pos") + pl.col("ref").str.len_bytes() - 1).cast(pl.Int32)
