@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from seqwarrant.governance.project import Project
+from seqwarrant.governance.proposal import examine
 from tests.builders.project import seqwarrant
 
 
@@ -247,6 +249,7 @@ def test_a_warrant_for_an_older_plan_is_not_taken_in(guarded):
 
 
 def test_a_warrant_serves_one_project(guarded, tmp_path_factory):
+    examine(Project(guarded.root))  # Both then have one key, and so the same pseudonyms.
     twin = guarded.copy(tmp_path_factory.mktemp("twin"))
     twin.approve("eve")  # From here the two ledgers differ.
     guarded.request("bob").ok()
