@@ -13,7 +13,7 @@ from seqwarrant.storage.atomic import replacing
 _ROW_GROUP = 100_000
 _FORMULA = r"^\s*[=+\-@]"
 _SUSPECT = rf"{_FORMULA}|[\t\r\n]"  # Most columns have none, and finding that out is quick.
-_HARMLESS = r"^[+-]?([\d.,]+([eE][+-]?\d+)?)?$"
+_HARMLESS = r"^[+-]?([\d.,]+([eE][+-]?\d+| [ACGT]+)?)?$"  # A number, or VKORC1's "-1639 AG".
 
 
 def contigs_in(tables: Sequence[Path | pl.LazyFrame], reference: Reference) -> list[str]:
