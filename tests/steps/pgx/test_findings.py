@@ -122,6 +122,15 @@ def test_two_gene_rows_and_guidelines_with_no_table(find, pgx):
     assert "codeine" not in drugs
 
 
+def test_one_gene_can_decide_beside_an_indeterminate_one(find, pgx):
+    def halothane(*rows):
+        found = find("CACNA1S RYR1", "19 38473635 A G 0/1", *rows, cpic=pgx / "cpic")
+        return next(each for each in found.recommendations if each.drug == "halothane")
+
+    assert halothane().status == "no row for this result"
+    assert "contraindicated" in halothane("1 201091993 G A 0/1").text
+
+
 def test_candidates_that_disagree_get_no_text(find, pgx):
     rows = ["2 233759924 C T 0/1", "2 233760233 C CAT ./."]
     (row,) = find("UGT1A1", *rows, cpic=pgx / "cpic").recommendations
