@@ -49,14 +49,16 @@ def _quote(table: _Table, keys: tuple[tuple[str, ...], ...], uncertain: bool) ->
     lookup = dict(zip(table.heading.genes, map("|".join, keys), strict=True))
     ours = {"lookup": lookup, "uncertain": uncertain}
     # A result that the table does not list might be any that it does; the other gene may decide.
-    listed = [sorted(set(column)) for column in zip(*table.rows, strict=True)]
+    listed = map(set, zip(*table.rows, strict=True))
     widened = tuple(
-        own if len(keys) == 1 or set(own) <= set(every) else tuple(every)
+        own
+        if len(keys) == 1 or set(own) <= every | {NO_RESULT}
+        else tuple(sorted(every - {NO_RESULT}))
         for own, every in zip(keys, listed, strict=True)
     )
     candidates = [table.rows.get(key) for key in product(*widened)]
     rows = [row for row in candidates if row]
-    if len(rows) < len(candidates) or len({(row.text, row.strength) for row in rows}) > 1:
+    if len(rows) < len(candidates) or len({(row.text, row.strength) for row in rows}) != 1:
         status = "candidates disagree" if rows and widened == keys else "no row for this result"
         return table.heading.model_copy(update=ours | {"status": status})
     first = rows[0]
