@@ -72,16 +72,19 @@ def _manifest(path: Path, stamp: str) -> tuple[list[Row], list[str]]:
     return rows, problems
 
 
-def _may_name(manifest: Path, file: str) -> bool:
-    """Of a faulty one. A stray table of other things must not hold every file back."""
+def _as_text(manifest: Path) -> bytes | None:
+    """For searching, in any usual encoding. None for a workbook, or where it cannot be read."""
     with suppress(OSError):
         content = manifest.read_bytes().replace(b"\0", b"").lower()
-        return content.startswith(b"pk") or os.fsencode(Path(file).name).lower() in content
-    return True
+        return None if content.startswith(b"pk\3\4") else content
+    return None
 
 
-def _is_under(name: str, manifest: str) -> bool:
-    return Path(name).is_relative_to(Path(manifest).parent)
+def _may_be_named(name: str, faulty: dict[Path, list[bytes | None]]) -> bool:
+    """A stray table of other things must not hold every file back."""
+    word = os.fsencode(Path(name).name).lower()
+    texts = (text for folder in Path(name).parents for text in faulty.get(folder, ()))
+    return any(text is None or word in text for text in texts)
 
 
 def survey(folder: Path, memory: Memory, settle: float) -> Survey | None:
@@ -99,10 +102,11 @@ def survey(folder: Path, memory: Memory, settle: float) -> Survey | None:
     copying = set(filter(None, map(being_written, stamps)))
     manifests = [name for name in stamps if name.lower().endswith(_MANIFESTS)]
     unsettled = [name for name in fresh | copying if name.lower().endswith(_MANIFESTS)]
+    expecting = {Path(name).parent for name in unsettled}
     found.settling = bool(fresh)
 
     rows: dict[str, list[Row]] = {}
-    faulty = []
+    faulty: dict[Path, list[bytes | None]] = {}  # By folder.
     for manifest in sorted(set(manifests) - set(unsettled), key=lambda name: (changed[name], name)):
         valid, problems = _manifest(folder / manifest, stamps[manifest])
         named: dict[str, list[Row]] = {}
@@ -110,7 +114,7 @@ def survey(folder: Path, memory: Memory, settle: float) -> Survey | None:
             named.setdefault(str(Path(manifest).parent / row.file), []).append(row)
         rows |= named  # The latest manifest has the last word.
         if problems:
-            faulty.append(manifest)
+            faulty.setdefault(Path(manifest).parent, []).append(_as_text(folder / manifest))
             found.waiting[manifest] = " ".join(problems[:5])
     found.seen = {
         name: seen for name, seen in memory.seen.items() if name in stamps or name in rows
@@ -126,9 +130,9 @@ def survey(folder: Path, memory: Memory, settle: float) -> Survey | None:
         is_same = before and before.stamp == now.stamp
         if before and is_same and (before.rows == now.rows or not (said or before.problem)):
             found.waiting |= {name: before.problem} if before.problem else {}
-        elif name in fresh or name in copying or any(_is_under(name, each) for each in unsettled):
+        elif name in fresh or name in copying or expecting.intersection(Path(name).parents):
             found.waiting[name] = "It, or a manifest beside it, may still be arriving."
-        elif not said and any(_is_under(name, m) and _may_name(folder / m, name) for m in faulty):
+        elif not said and _may_be_named(name, faulty):
             found.waiting[name] = "A manifest that may name it has faults."
         else:
             found.ready.append(Arrival(name, rows.get(name, []), now))
