@@ -16,12 +16,15 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(scope="session")
-def data():
+def data_if_any():
     """Real inputs and reference outputs, which are other people's and not in the repository."""
     folder = Path(os.environ.get("SEQWARRANT_TEST_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip("no reference data: set SEQWARRANT_TEST_DATA")
-    return folder
+    return folder if folder.is_dir() else None
+
+
+@pytest.fixture(scope="session")
+def data(data_if_any):
+    return data_if_any or pytest.skip("no reference data: set SEQWARRANT_TEST_DATA")
 
 
 @pytest.fixture(scope="session", autouse=True)

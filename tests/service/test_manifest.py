@@ -30,6 +30,11 @@ def test_listed_columns_are_read_in_everyday_spellings_and_the_rest_dropped(read
     assert not problems
 
 
+def test_a_list_of_files_is_a_manifest(read):
+    assert read("file\na,1.bam\n") == ([Row(file="a,1.bam", row=2)], [])
+    assert read("File\nfile,sex\na.bam,male\n") == ([Row(file="a.bam", sex="male", row=3)], [])
+
+
 @pytest.mark.parametrize(
     "column", ["file", "sample", "subject", "sex", "platform", "date", "vcf_sample", "md5"]
 )

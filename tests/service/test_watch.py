@@ -13,14 +13,18 @@ from types import SimpleNamespace
 
 import pysam
 import pytest
+import typer
 from filelock import FileLock, Timeout
 
+from seqwarrant.cli.watch import watch
 from seqwarrant.governance import filling
 from seqwarrant.governance.project import Project
 from seqwarrant.runner import children, dag
 from seqwarrant.service import complete, runs, watcher
 from seqwarrant.service.tickets import Tickets
 from seqwarrant.storage import digests
+from tests.builders import pgx
+from tests.builders.literature import serving
 from tests.builders.project import seqwarrant
 
 
@@ -60,12 +64,26 @@ def heads(lab, monkeypatch):
     return fake
 
 
-def test_three_samples_give_three_twins_though_the_watcher_and_a_head_are_killed(lab):
+@pytest.fixture
+def papers(lab):
+    with serving() as services:
+        lab.policy(network=True)
+        lab.plan(literature=services.section(genes=1, findings=3))
+        yield services
+
+
+def test_three_samples_give_three_twins_though_the_watcher_and_a_head_are_killed(
+    lab, papers, data_if_any
+):
+    third = (lab / "data/A.vcf").read_text().replace("0/1", "1/1")
+    if data_if_any:
+        pgx.add_pgx(lab, data_if_any)
+        third += pgx.write_vcf(lab, lab / "data/V.vcf").read_text().split("\tS\n")[1]
     sign(lab)
     drop(lab, "Jane_Doe.vcf")
     (lab / "drop/b.vcf.gz").write_bytes(gzip.compress((lab / "data/B.vcf").read_bytes()))
-    (lab / "drop/c.vcf").write_text((lab / "data/A.vcf").read_text().replace("0/1", "1/1"))
-    (lab / "drop/run.csv").write_text("file,sample,name\nc.vcf,MRN4711,Jane_Doe\n")
+    (lab / "drop/c.vcf").write_text(third)
+    (lab / "drop/run.csv").write_text("file,sample,name,date\nc.vcf,MRN4711,Jane_Doe,2026-03-14\n")
     command = [sys.executable, "-m", "seqwarrant", "watch", "--settle", "0"]
     with subprocess.Popen(command, cwd=lab.root, stdout=subprocess.DEVNULL) as first:
         try:
@@ -92,6 +110,17 @@ def test_three_samples_give_three_twins_though_the_watcher_and_a_head_are_killed
     assert (len(lab.ledger("filled")), len(lab.ledger("child"))) == (3, 3)
     ran = [Project(lab / "runs" / name).ledger.entries() for name in names]
     assert sorted(sum(e["event"] == "started" for e in each) for each in ran) == [1, 1, 2]
+
+    poor = listed(lab)["c.vcf"]["sample"]
+    page, shown = (lab / f"results/twins/{poor}.html").read_text(), lab.cli("twin", poor).ok().text
+    expected = ["(shifted)", "Paper 1 on"]
+    if data_if_any:
+        expected += ["*2/*2", "Poor Metabolizer", "Avoid clopidogrel if possible"]
+        expected += ["Paper 1 on CYP2C19 and clopidogrel"]
+        other = listed(lab)["b.vcf.gz"]["sample"]
+        assert "Metabolizer" not in (lab / f"results/twins/{other}.html").read_text()
+    assert not [words for words in expected if words not in page or words not in shown]
+    assert not [words for words in (poor, "MRN4711", "Jane") if words in papers.heard]
 
     (lab / "drop/Jane_Doe.vcf").write_text("The run has a copy of its own.")
     verdict = lab.cli("verify", "--json", "--trusted-keys", lab.home / "ada.pub").ok().json
@@ -133,6 +162,27 @@ def test_content_decides_what_is_new(lab, heads):
     assert kept == {(lab / f"data/{name}.vcf").read_text() for name in "AB"}
 
 
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_log_holds_no_file_name(lab, heads, options):
+    drop(lab, "Doe.vcf")
+    drop(lab, "Doe_again.vcf")
+    (lab / "drop/Doe_cut.vcf").write_text("##fileformat")
+    (lab / "drop/Doe_odd.vcf").write_text((lab / "data/B.vcf").read_text().replace("chr", "Doe"))
+    log = lab.cli("watch", "--once", "--settle", 0, *options).text
+    log += lab.cli("watch", "--retry", "all", *options).ok().text
+    assert all(word in log for word in (*heads.started, "done", "repeat", "not taken", "held"))
+    assert "Doe" not in log
+
+
+def test_a_terminal_is_shown_file_names(lab, heads, monkeypatch, capsys):
+    drop(lab, "Doe.vcf")
+    monkeypatch.chdir(lab.root)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    with pytest.raises(typer.Exit):
+        watch(once=True, settle=0)
+    assert f"{heads.started[0]} Doe.vcf: done" in capsys.readouterr().out
+
+
 def test_an_idle_pass_opens_no_dropped_file(lab, heads, monkeypatch):
     drop(lab, "a.vcf")
     once(lab).ok()
@@ -150,7 +200,8 @@ def test_a_file_waits_until_it_is_complete(lab, heads):
     (lab / "drop/cut.vcf").write_bytes(whole[:-2])
     (lab / "drop/link.vcf").symlink_to(lab / "data/B.vcf")
     (lab / "drop/m.tsv").write_text(f"file\tmd5\nsum.vcf\t{'0' * 32}\nlost.bam\t\n")
-    left = {row["file"]: row["reason"] for row in once(lab).ok().json["left"]}
+    once(lab).ok()
+    left = {file: row["reason"] for file, row in listed(lab).items()}
     says = {
         "a.vcf": "still be arriving",
         "cut.vcf": "before its end",
@@ -163,7 +214,8 @@ def test_a_file_waits_until_it_is_complete(lab, heads):
     assert all(says[name] in left[name] for name in says)
     assert not heads.started
     (lab / "drop/m.tsv").write_text(f"file\tmd5\nsum.vcf\t{hashlib.md5(whole).hexdigest()}\n")
-    assert [row["file"] for row in once(lab).ok().json["ended"]] == ["sum.vcf"]
+    assert [row["sample"] for row in once(lab).ok().json["ended"]] == heads.started
+    assert [listed(lab)["sum.vcf"]["sample"]] == heads.started
 
 
 @pytest.mark.parametrize("mode", ["wb", "wc"])
@@ -196,6 +248,13 @@ def test_each_column_that_a_manifest_names_is_a_sample(lab, heads):
     once(lab).ok()
     sheets = [(lab / "runs" / name / "config/samples.tsv").read_text() for name in heads.started]
     assert [sheet.split()[-1] for sheet in sheets] == ["column:1", "column:2"]
+
+
+def test_two_rows_for_a_vcf_of_one_person_hold_it_back(lab, heads):
+    drop(lab, "a.vcf")
+    (lab / "drop/m.csv").write_text("file,sample\na.vcf,Jane\na.vcf,John\n")
+    assert "Several rows" in once(lab).ok().json["left"][0]["reason"]
+    assert not heads.started
 
 
 def test_a_failure_backs_off_is_set_aside_and_can_be_retried(lab, heads, monkeypatch):

@@ -1,8 +1,8 @@
 import json
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TextIO
 
 from typer import Argument, Exit, Option
 
@@ -53,16 +53,18 @@ def watch(
     if retry:
         tickets.retry(retry)
     if listing or (retry and not once):
-        _show(overview(project, ended=listing), as_json)
+        rows = overview(project, ended=listing)
+        _show(rows if listing else [_fit_for(sys.stdout, row) for row in rows], as_json)
         return
-    latest: dict[tuple[str, str | None], News] = {}
+    latest: dict[tuple[str | None, str | None], News] = {}
 
     def tell(news: "News") -> None:
         if once:
             latest[news.file, news.sample] = news
-        lines = as_json and not once
-        text = json.dumps(asdict(news)) if lines else _line(news)
-        print(text, file=sys.stderr if as_json and once else sys.stdout, flush=True)
+        stream = sys.stderr if as_json and once else sys.stdout
+        news = _fit_for(stream, news)
+        text = json.dumps(asdict(news)) if as_json and not once else _line(news)
+        print(text, file=stream, flush=True)
 
     watcher, lapsed = Watcher(project, tell, folder, profile, jobs, settle), None
     try:
@@ -79,8 +81,11 @@ def watch(
         lapsed = error
     trouble = any(news.state in _TROUBLE for news in latest.values())
     if as_json:
-        ended = [asdict(news) for news in latest.values() if news.state in ("done", "repeat")]
-        left = [asdict(news) for news in overview(project, ended=False)]
+        over = [news for news in latest.values() if news.state in ("done", "repeat")]
+        ended, left = (
+            [asdict(_fit_for(sys.stdout, news)) for news in part]
+            for part in (over, overview(project, ended=False))
+        )
         problems = lapsed.problems if lapsed else []
         print_json(
             {"ok": not (lapsed or trouble), "problems": problems, "ended": ended, "left": left}
@@ -88,10 +93,19 @@ def watch(
     raise Exit(lapsed.exit_code if lapsed else _TROUBLE_CODE * trouble)
 
 
+def _fit_for(stream: TextIO, news: "News") -> "News":
+    """Only a terminal gets names: a log that held them would be a copy of the pseudonym map."""
+    if stream.isatty():
+        return news
+    quotes_input = news.state in ("repeat", "held")
+    reason = "`seqwarrant watch --list` says more." if quotes_input else news.reason
+    return replace(news, file=None, reason=reason)
+
+
 def _line(news: "News") -> str:
     from seqwarrant.governance.ledger import now
 
-    who = f"{news.file} ({news.sample})" if news.sample else news.file
+    who = " ".join(filter(None, (news.sample, news.file))) or "A file"
     detail = " ".join((news.twin or news.reason or "").splitlines())
     return printable(f"{now():%Y-%m-%d %H:%M:%S} {who}: {news.state}. {detail}".rstrip())
 
@@ -100,5 +114,5 @@ def _show(rows: list["News"], as_json: bool) -> None:
     if as_json:
         print_json([asdict(row) for row in rows])
     else:
-        cells = [(r.file, r.sample or "", r.state, r.twin or r.reason or "") for r in rows]
+        cells = [(r.file or "", r.sample or "", r.state, r.twin or r.reason or "") for r in rows]
         print_table(["file", "sample", "state", "twin, or why"], cells)

@@ -33,8 +33,11 @@ def take(project: Project, tickets: Tickets, folder: Path, arrival: Arrival) -> 
     sha256 = digests.of_file(file)
     suffix = next(each for each in READS + VARIANTS if file.name.lower().endswith(each))
     kept = folder / KEPT / f"{sha256[:32]}{suffix}"
-    for row in arrival.rows or [Row(file=arrival.name)]:
-        column = _column(file, row)
+    rows = arrival.rows or [Row(file=arrival.name)]
+    columns = {_column(file, row): row for row in rows}
+    if len(columns) < len(rows):
+        raise Unfit("Several rows of its manifest name one of its samples. Keep one.")
+    for column, row in columns.items():
         _require_unchanged(file, arrival)
         old = tickets.get(key := f"{sha256}-{column or 0}")
         # A late manifest counts as long as nothing has run without it.

@@ -22,7 +22,7 @@ POLL = 2.0  # Seconds between passes.
 
 @dataclass(frozen=True)
 class News:
-    file: str
+    file: str | None  # None where it is withheld.
     state: str  # A ticket's; or `repeat`, or `not taken`.
     sample: str | None = None
     reason: str | None = None

@@ -35,18 +35,19 @@ def table_bytes(path: Path) -> bytes:
 def read_table(
     path: Path, key: str | tuple[str, ...], columns: Collection[str], quoting: bool = True
 ) -> dict[int, dict[str, str]]:
-    """Cells by row number and column name. The header is the first row with a `key` and another.
+    """Cells by row number and column name. The header is the first row with a `key` and another,
+    or else with a `key` alone.
 
     Without `quoting`, no message holds a cell.
     """
     content, keys = table_bytes(path), (key,) if isinstance(key, str) else key
     # A job's link to a workbook has no suffix.
     is_workbook = path.suffix.lower() == ".xlsx" or content.startswith(b"PK\x03\x04")
-    grids = _worksheets(content, path) if is_workbook else _splits(content, path)
-    for grid in grids:
+    grids = _worksheets if is_workbook else _splits
+    for least, grid in ((least, grid) for least in (2, 1) for grid in grids(content, path)):
         for index, row in enumerate(grid):
             header = [re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower()) for cell in row]
-            if set(keys) & set(header) and sum(map(bool, header)) > 1:
+            if set(keys) & set(header) and sum(map(bool, header)) >= least:
                 _check_header(header, columns, f"{path} row {index + 1}")
                 body = enumerate(grid[index + 1 :], index + 2)
                 return {

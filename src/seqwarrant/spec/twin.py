@@ -171,6 +171,9 @@ class Twin(Frozen):
     sample: str
     subject: str | None
     date: datetime.date | None
+    dates_shifted: bool = Field(
+        default=False, description="Under a pseudonym. Only the days between dates are true"
+    )
     data_class: DataClass
     quality: Quality
     identity: Checks

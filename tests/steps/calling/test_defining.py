@@ -48,8 +48,9 @@ def test_reads_give_reference_calls_where_they_are_deep_enough(lab):
     assert found == dict.fromkeys(found, "0/0") | expected
 
 
-def test_a_deletion_is_not_contradicted_by_its_own_bases(lab):
-    at, bam = pgx.sites(lab)["rs12248560"]["position"], pgx.write_bam(lab, lab / "S.bam")
+def test_a_deletion_is_not_contradicted_by_its_own_bases_and_its_allele_is_uncertain(lab):
+    at = pgx.sites(lab)["rs12248560"]["position"]
+    bam = pgx.write_bam(lab, lab / "S.bam", carried={"rs3758581": "G"})
     with (
         pysam.AlignmentFile(str(bam)) as old,
         pysam.AlignmentFile(str(lab / "D.bam"), "wb", template=old) as new,
@@ -63,6 +64,23 @@ def test_a_deletion_is_not_contradicted_by_its_own_bases(lab):
     ((start, row),) = ((pos, row) for pos, row in rows.items() if len(row[3]) > 1)
     assert row[9].startswith("0/1") and len(row[3]) - len(row[4]) == 3
     assert not rows.keys() & range(start + 1, start + len(row[3]))
+
+    # CYP2C19 has no indel, so this one defines *17 in place of its SNV.
+    folder = lab / pgx.SECTION["definitions"]
+    gene = json.loads((path := folder / "alleles/CYP2C19_translation.json").read_text())
+    index = [site["position"] for site in gene["variants"]].index(at)
+    spelled = {None: None, gene["variants"][index]["ref"]: row[3]}
+    gene["variants"][index] |= {"position": start, "ref": row[3], "alts": [row[4]]}
+    for allele in gene["namedAlleles"]:
+        allele["alleles"][index] = spelled.get(allele["alleles"][index], row[4])
+    path.write_text(json.dumps(gene))
+    genotypes(lab, defining.from_reads, reads=lab / "D.bam")
+    report(lab / "out.vcf.gz", lab / "S.json", "S", folder, lab / pgx.SECTION["recommendations"])
+    found = json.loads((lab / "S.json").read_text())
+    (call,) = found["calls"]
+    assert call["diplotypes"] == ["*1/*17"]
+    assert call["uncertainty"] == [f"It rests on an indel called by bcftools, at chr10:{start}."]
+    assert {each["uncertain"] for each in found["recommendations"] if each["text"]} == {True}
 
 
 def test_a_males_x_is_haploid(lab):

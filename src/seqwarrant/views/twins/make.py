@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from seqwarrant.governance.names import FASTA
+from seqwarrant.governance.pseudonyms import is_pseudonym
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.identity import Identity
 from seqwarrant.spec.literature import Literature, Topic
@@ -80,6 +81,7 @@ def twins(
             sample=name,
             subject=sample.subject,
             date=sample.date,
+            dates_shifted=is_pseudonym(name),
             data_class=plan.data_class,
             quality=_quality(tallies[name], sample, plan, means.get(name, (None, None))),
             identity=Checks(

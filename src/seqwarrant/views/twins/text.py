@@ -12,9 +12,10 @@ Table = tuple[str, Sequence[Sequence[object]]]
 
 def tables(twin: Twin) -> Iterator[Table]:
     quality, checked, pgx = twin.quality, twin.identity.result, twin.drug_genes.result
+    shifted = " (shifted)" * twin.dates_shifted
     facts = {
         "Subject": twin.subject,
-        "Date": twin.date,
+        "Date" + shifted: twin.date,
         "Calls": f"{counted(quality.counts['carried'], 'allele')}, from {quality.source}",
         "Mean depth": quality.mean_depth,
         "Identity": " ".join([checked.status, *(f"({flag})" for flag in checked.flags)]),
@@ -52,7 +53,7 @@ def tables(twin: Twin) -> Iterator[Table]:
         visits = [
             (each.sample, each.date or "no date, so not compared") for each in twin.series.samples
         ]
-        yield "This subject's samples", visits
+        yield "This subject's samples" + " (dates shifted)" * twin.dates_shifted, visits
         for change in twin.series.changes:
             yield from _change(change)
     basis = twin.basis
