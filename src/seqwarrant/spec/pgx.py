@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from seqwarrant.spec.documents import Frozen
 
 NO_RESULT = "No Result"  # CPIC's words for a gene with no call.
@@ -31,11 +33,13 @@ class Recommendation(Frozen):
     status: Literal[
         "quoted", "candidates disagree", "no row for this result", "guideline exists, no table"
     ] = "quoted"
-    lookup: dict[str, str] = {}  # The row's key: a phenotype or an activity score for each gene.
+    lookup: dict[str, str] = Field(
+        default_factory=dict
+    )  # The row's key: a phenotype or an activity score for each gene.
     text: str | None = None
     strength: str | None = None
     population: str | None = None
-    implications: dict[str, str] = {}
+    implications: dict[str, str] = Field(default_factory=dict)
     comments: str | None = None
     uncertain: bool = False  # It rests on a call with `uncertainty`.
     guideline: str = ""
