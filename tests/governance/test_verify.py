@@ -22,8 +22,8 @@ def faults(lab, *options):
     return "\n".join(outcome.json["faults"])
 
 
-def release(lab, who="ada"):
-    return lab.cli("release", "--key", lab.home / who, "--yes")
+def release(lab, who="ada", *options):
+    return lab.cli("release", "--key", lab.home / who, "--yes", *options)
 
 
 def test_a_copied_project_verifies_and_is_left_as_it_was(finished):
@@ -259,7 +259,7 @@ def test_a_policy_can_require_three_people(lab):
     lab.policy(self_release=True)  # Too late: the policy that was signed with the plan counts.
     for who in ("ada", "bob"):
         assert "self_release: false" in release(lab, who).text
-    release(lab, "eve").ok()
+    release(lab, "eve", "--accept-flags").ok()  # A pilot has had no identity check.
     signers = lab.cli("verify", "--json").ok().json["signers"]
     roles = {signer["name"]: signer["roles"] for signer in signers}
     assert roles == {"ada": ["approver"], "bob": ["requester"], "eve": ["releaser"]}

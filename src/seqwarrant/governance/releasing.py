@@ -35,13 +35,6 @@ def draft(
             f"Nothing was released, because {releases.WITHDRAWN}. Have the plan approved, and run "
             "`snakemake` again: it reuses every result that is still right.",
         )
-    if (raised := flags.raised(project)) and not accept_flags:
-        raise Refusal(
-            "sample identity is flagged",
-            *map(str, raised),
-            "Nothing was released. Correct the sheet and run again, or sign for these flags with "
-            "`seqwarrant release --accept-flags`.",
-        )
     policy = warrant.covers.rules
     release = Release.parse(
         {
@@ -52,13 +45,20 @@ def draft(
             "time": now(),
             "meaning": meaning or RELEASE_MEANING,
             "yes": yes,
-            "flags": raised,
+            "flags": flags.raised(project),
         },
         "the release",
     )
     policies = {str(POLICY): policy} | site_policy()
     if wrong := list(releases.signing_faults(policies, release, warrant)):
         raise Refusal("the signer may not release these results", *wrong)
+    if release.flags and not accept_flags:
+        raise Refusal(
+            "sample identity is flagged",
+            *map(str, release.flags),
+            "Nothing was released. Correct the sheet and run again, or sign for these flags with "
+            "`seqwarrant release --accept-flags`.",
+        )
     return release, verdict
 
 
