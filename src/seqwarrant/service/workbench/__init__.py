@@ -1,0 +1,1 @@
+"""The workbench: one project, for people with a browser."""
