@@ -159,13 +159,19 @@ class Rank(Frozen):
     frequencies: tuple[str, ...] | None = None  # Columns. Default: every source's AF.
 
 
-class Standing(Frozen):
+class Terms(Frozen):
+    """What every standing warrant states."""
+
+    entry_points: tuple[str, ...]
+    runs: PositiveInt = 1000  # In all, as is the next.
+    cpu_hours: PositiveFloat = 1000
+
+
+class Standing(Terms):
     """Makes the plan a template. Its open field is one sample, from a file in `folder`."""
 
     folder: Text
     entry_points: tuple[Literal["watch"], ...] = Field(default=("watch",), min_length=1)
-    runs: PositiveInt = 1000  # In all, as is the next.
-    cpu_hours: PositiveFloat = 1000
 
 
 class Plan(Frozen):
