@@ -10,6 +10,7 @@ from seqwarrant.views.summary import summary
 from tests.builders.results import ADA, counts, results, row
 
 SECTIONS = {path.stem for path in (BUNDLED / "workflow/report").glob("*.rst")} - {
+    "literature",  # Only a plan with that section has this page, or the next.
     "pgx",
     "workflow",
     "summary",
