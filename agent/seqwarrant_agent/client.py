@@ -28,6 +28,9 @@ class Spending:
     cost: float = 0  # US dollars, by litellm's price list. A model that it lacks costs nothing.
 
 
+BUDGET = Spending(steps=10, tokens=100_000, cost=1.0)  # Of one request, unless another is given.
+
+
 class OverBudget(UserError):
     def __init__(self, kind: str, limit: float) -> None:
         super().__init__(

@@ -40,8 +40,13 @@ class Conversation(Frozen):
                 f"{FOLDER} has no conversation {wanted or 'to resume'}. The latest are: {known}. "
                 "Leave the option out to begin one."
             )
-        path = _path(project, found[-1])
-        return cls.parse(read_json(path), str(path))
+        return cls.named(project, found[-1])
+
+    @classmethod
+    def named(cls, project: Project, name: str) -> Self:
+        """It is new where none has this id."""
+        path = _path(project, name)
+        return cls.parse(read_json(path), str(path)) if path.exists() else cls(id=name)
 
     def earlier(self, project: Project) -> list[tuple[str, str]]:
         """Who spoke, and their words."""

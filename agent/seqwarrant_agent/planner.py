@@ -15,6 +15,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.views import lookup
 from seqwarrant_agent import loop
 from seqwarrant_agent.actions import ACTIONS, Context, perform
+from seqwarrant_agent.actions.cards import Listener
 from seqwarrant_agent.client import Client, bypass_proxy
 from seqwarrant_agent.conversation import Conversation, Turn
 from seqwarrant_agent.cues import cues
@@ -98,7 +99,12 @@ def endpoint(project: Project, model: str | None, api_base: str | None) -> tuple
 
 @telemetry.span("invoke_agent planner", {"gen_ai.operation.name": "invoke_agent"})
 def turn(
-    project: Project, client: Client, conversation: Conversation, request: str, profile: str
+    project: Project,
+    client: Client,
+    conversation: Conversation,
+    request: str,
+    profile: str,
+    listener: Listener = Context.listener,
 ) -> Reply:
     if not 0 < len(request := request.strip()) <= MAX_REQUEST:
         raise UserError(f"Say what you want, in quotes, in at most {MAX_REQUEST:,} characters.")
@@ -111,7 +117,12 @@ def turn(
         bypass_proxy(client.api_base)
     digest = notes.keep(project, request)
     project.ledger.append("asked", conversation=conversation.id, request=digest, model=client.model)
-    context = Context(project, audience, Aliases(project), conversation.id, digest)
+    aliases = Aliases(project)
+
+    def tell(event: str, facts: dict[str, Any]) -> None:
+        listener(event, _revealed(aliases, facts))
+
+    context = Context(project, audience, aliases, conversation.id, digest, tell)
 
     theirs = re.sub(r"(?m)^You asked: .*", "", words)  # A question lists every choice.
     latest, genes = context.aliases.hide(request), partial(_symbols, project)

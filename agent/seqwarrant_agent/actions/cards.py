@@ -14,6 +14,7 @@ from seqwarrant_agent.privacy import Aliases, Audience, may_see_variants
 # network: what outside services say of a name.
 Permission = Literal["catalogue", "project", "variants", "network", "write", "execute"]
 Risk = Literal["low", "medium", "high"]
+Listener = Callable[[str, dict[str, Any]], None]  # Is told a kind of event, and its facts.
 _Function = TypeVar("_Function", bound=Callable[..., Frozen])
 
 
@@ -24,6 +25,7 @@ class Context:
     aliases: Aliases
     conversation: str
     request: str | None = None  # The keyed digest of the person's words.
+    listener: Listener = lambda *_: None
 
     @property
     def sees_variants(self) -> bool:

@@ -33,6 +33,7 @@ def perform(
     about = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": known}
     with telemetry.span(f"execute_tool {known}", about):
         try:
+            context.listener("action", {"action": known, "arguments": arguments})
             answer = _attempt(context, name, arguments, among)
             context.project.ledger.append(
                 "acted",
@@ -41,6 +42,7 @@ def perform(
                 ok=answer["ok"],
                 arguments=notes.keyed(context.project, json.dumps(arguments, default=str)),
             )
+            context.listener("result", {"action": known, **answer})
         except Exception as error:
             answer = _unforeseen(context, error)
         if not answer["ok"]:

@@ -51,11 +51,7 @@ def _require_verified(project: Project) -> None:
 @action("execute", risk="high")
 def start_run(context: Context, start: Start) -> Started:
     """Start the plan, if a person's warrant covers it as it stands now. This approves nothing."""
-    files = context.project.root.glob("*/config.yaml")
-    profiles = sorted({path.parent.name for path in files} - {"config"})
-    if start.profile not in profiles:
-        raise UserError(f"The project has no such profile. Choose one of: {', '.join(profiles)}.")
-    launcher.start(context.project, f"--profile={start.profile}")
+    launcher.start_under(context.project, start.profile)
     return Started(profile=start.profile)
 
 

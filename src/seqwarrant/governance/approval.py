@@ -33,7 +33,7 @@ class Draft:
     changed: list[str] | None
 
 
-def _previous(project: Project, history: History) -> Covers | None:
+def last_covered(project: Project, history: History) -> Covers | None:
     with suppress(UserError):  # A damaged warrant must not stand in the way of its replacement.
         if history.approval:
             signed = stored(project, Warrant, history.approval["warrant"])
@@ -61,7 +61,7 @@ def _request_path(project: Project, digest: str) -> Path:
 def request(project: Project, proposal: Proposal, key: Path) -> Path:
     covers, policy = proposal.covers, proposal.covers.rules
     history = founded(project, policy)
-    previous = _previous(project, history)
+    previous = last_covered(project, history)
     asked = Request(
         digest=covers.digest,
         previous=previous.digest if previous else None,
@@ -89,6 +89,13 @@ def read_request(path: Path) -> RequestFile:
     if wrong:
         raise Refusal("the request is not genuine", *(f"{path}: {fault}" for fault in wrong))
     return file
+
+
+def open_request(project: Project, history: History, covers: Covers) -> Signed | None:
+    """This plan's request, until a warrant takes it up."""
+    waiting = _request_path(project, covers.digest)
+    asked = read_request(waiting).request if waiting.exists() else None
+    return asked if asked and asked.sha256 not in history.spent else None
 
 
 def _unsigned(
@@ -122,15 +129,13 @@ def draft(project: Project, proposal: Proposal, key: Path, yes: bool) -> Draft:
     """For approval in the project. It takes up this plan's request, if one is waiting."""
     covers = proposal.covers
     history = founded(project, covers.rules)
-    waiting = _request_path(project, covers.digest)
-    asked = read_request(waiting).request if waiting.exists() else None
+    fresh = open_request(project, history, covers)
     pins, repinned = _pins(project, history, proposal)
-    fresh = asked if asked and asked.sha256 not in history.spent else None
     approver = approver_with(key, covers.rules, history.authority)
     warrant = _unsigned(covers, pins, history.head, fresh, approver, yes)
     if wrong := list(authority_faults(approver, yes, history.authority)):
         raise Refusal(_NOT_ALLOWED, *wrong)
-    previous = _previous(project, history)
+    previous = last_covered(project, history)
     return Draft(warrant, changes(previous, covers) + repinned if previous else None)
 
 

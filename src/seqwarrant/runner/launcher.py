@@ -32,6 +32,17 @@ def start(project: Project, *arguments: str) -> None:
         )
 
 
+def profiles(project: Project) -> list[str]:
+    return sorted({path.parent.name for path in project.root.glob("*/config.yaml")} - {"config"})
+
+
+def start_under(project: Project, profile: str) -> None:
+    """Only one of the project's own, since a profile can name any program."""
+    if profile not in (known := profiles(project)):
+        raise UserError(f"The project has no such profile. Choose one of: {', '.join(known)}.")
+    start(project, f"--profile={profile}")
+
+
 def snakemake(project: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     """Runs it to its end. Both of its streams are in `stdout`."""
     return subprocess.run(

@@ -50,22 +50,45 @@ class Found(NamedTuple):
     layers: dict[str, str]  # Each column's evidence layer.
 
 
-def query(project: Project, q: Query) -> Found:
+class Order(NamedTuple):
+    column: str
+    descending: bool = False
+
+
+def query(project: Project, q: Query, order: Order | None = None, offset: int = 0) -> Found:
     saved = Saved(project)
     rows = saved.table.filter(pl.lit(True), *_conditions(saved, q))
     total = rows.select(pl.len()).collect(engine="streaming").item()
     if not total:
         _refuse_unknown_names(saved, q)
     limit = total if q.limit is None else min(q.limit, total)
+    key = None
     if q.model:
         scorer = saved.scorer(saved.score(q.model))
         others = [entry.name for entry in saved.plan.score if entry.name != scorer.name]
         rows = rows.drop(f"{other}_{part}" for other in others for part in ("score", "status"))
-        rows = rows.sort(
-            -strength(scorer.strongest, pl.col(scorer.column)), "rank", nulls_last=True
-        )
-    shown, layers = rows.head(limit).collect(engine="streaming"), saved.layers
+        key = strength(scorer.strongest, pl.col(scorer.column))
+    if order:
+        if order.column not in (names := rows.collect_schema().names()):
+            raise UserError(f"There is no column {order.column!r}. Sort by: {', '.join(names)}.")
+        key = pl.col(order.column)
+    if key is None:
+        shown = rows.slice(offset, limit).collect(engine="streaming")
+    else:
+        shown = _sorted(rows, key, order.descending if order else True, offset, limit)
+    layers = saved.layers
     return Found(total, shown, {column: layers[column] for column in shown.columns})
+
+
+def _sorted(
+    rows: pl.LazyFrame, key: pl.Expr, descending: bool, offset: int, limit: int
+) -> pl.DataFrame:
+    """Only the key is sorted, and then the chosen rows are read. Ties go by rank, and gaps last."""
+    keys = rows.select("rank", key=key).collect(engine="streaming")
+    keys = keys.sort("key", "rank", descending=[descending, False], nulls_last=True)
+    chosen = keys.slice(offset, limit).select("rank")
+    whole = rows.filter(pl.col("rank").is_in(chosen["rank"].implode())).collect(engine="streaming")
+    return chosen.join(whole, on="rank", maintain_order="left")
 
 
 def is_variant(saved: Saved, text: str) -> pl.Expr:

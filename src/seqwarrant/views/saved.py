@@ -47,11 +47,14 @@ class Saved:
         return [row["sample"] for row in self._covers.samples]
 
     @property
+    def dictionary(self) -> pl.DataFrame:
+        file = vouched(self.project, DICTIONARY)
+        return pl.read_csv(file, separator="\t", infer_schema=False, glob=False)
+
+    @property
     def layers(self) -> dict[str, str]:
         """Each column's evidence layer."""
-        file = vouched(self.project, DICTIONARY)
-        columns = pl.read_csv(file, separator="\t", infer_schema=False, glob=False)
-        return dict(columns.select("column", "layer").iter_rows())
+        return dict(self.dictionary.select("column", "layer").iter_rows())
 
     @cached_property
     def genes(self) -> pl.DataFrame | None:

@@ -1,0 +1,66 @@
+"""Saved results, read only while they match the ledger. Each function runs in a worker."""
+
+import json
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from seqwarrant.governance.project import Project
+from seqwarrant.service.workbench.replies import (
+    Column,
+    FigureChoice,
+    Paging,
+    Table,
+    TwinView,
+    Variants,
+)
+from seqwarrant.views.draw import draw
+from seqwarrant.views.query import Order, Query, query
+from seqwarrant.views.saved import Saved
+from seqwarrant.views.twins.read import read_twin, twin_runs
+from seqwarrant.views.twins.text import tables
+
+
+def variants(project: Project, paging: Paging) -> Variants:
+    wanted = Query.parse(paging.model_dump(include=set(Query.model_fields)), "the table")
+    order = Order(paging.sort, paging.descending) if paging.sort else None
+    found, saved = query(project, wanted, order, paging.offset), Saved(project)
+    return Variants(
+        total=found.total,
+        offset=paging.offset,
+        columns=[Column(**c) for c in saved.dictionary.to_dicts() if c["column"] in found.layers],
+        rows=json.loads(found.rows.write_json()),  # It writes what is not finite as null.
+        samples=saved.samples,
+        scores=[entry.name for entry in saved.plan.score],
+    )
+
+
+def figures(project: Project) -> list[FigureChoice]:
+    plan = Saved(project).plan
+    return [
+        *(FigureChoice(figure="embeddings", model=e.name) for e in plan.score if e.embeds),
+        *(FigureChoice(figure="saturation", of=region.name) for region in plan.saturate),
+        *[FigureChoice(figure="comparison")] * bool(plan.compare),
+        *[FigureChoice(figure="gwas")] * bool(plan.gwas),
+    ]
+
+
+def figure(project: Project, choice: FigureChoice) -> bytes:
+    with TemporaryDirectory() as scratch:
+        draw(project, choice.figure, out := Path(scratch, "figure.svg"), choice.model, choice.of)
+        return out.read_bytes()
+
+
+def twins(project: Project) -> list[str]:
+    return sorted(twin_runs(project))
+
+
+def twin(project: Project, sample: str) -> TwinView:
+    found = read_twin(project, sample)
+    return TwinView(
+        sample=found.sample,
+        tables=[
+            Table(title=title, rows=[list(map(str, row)) for row in rows])
+            for title, rows in tables(found)
+        ],
+        notice=found.notice,
+    )
