@@ -64,14 +64,19 @@ def hosting_denials(
     policy: Policy, card: ModelCard, data_class: str | None = None
 ) -> Iterator[tuple[str, str]]:
     """Where the data's class is not known, it is enough that some class may leave."""
-    if not card.hosted:
-        return
+    if card.hosted:
+        yield from leaving_denials(policy, "hosted model", card.name, data_class)
+
+
+def leaving_denials(
+    policy: Policy, kind: str, name: str, data_class: str | None
+) -> Iterator[tuple[str, str]]:
     classes = policy.hosted_data_classes
     if not (data_class in classes if data_class else classes):
         data = f"{data_class} data" if data_class else "variants"
-        yield "hosted_data_classes", f"does not let {data} leave the site for {card.name}"
+        yield "hosted_data_classes", f"does not let {data} leave the site for {name}"
     if not policy.network:
-        yield "network", f"forbids the network, which the hosted model {card.name} needs"
+        yield "network", f"forbids the network, which the {kind} {name} needs"
 
 
 def denials(

@@ -5,9 +5,11 @@ import fcntl
 import io
 import os
 import shutil
+import signal
 import subprocess
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,8 +20,10 @@ from seqwarrant.runner.launcher import HEAD_LOG, SNAKEMAKE
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.storage.atomic import write_bytes
+from seqwarrant.views.status import status
 
-_CLAIM, _EXIT = WORK / "claim", WORK / "head.exit"
+_CLAIM, _EXIT, _GROUP = WORK / "claim", WORK / "head.exit", WORK / "head.group"
+_GRACE = 10  # Seconds in which an interrupted head may cancel its own jobs.
 
 
 def create(parent: Project, name: str, sample: Sample) -> Project:
@@ -62,8 +66,10 @@ def start(child: Project, *arguments: str) -> subprocess.Popen[bytes]:
     assert child.parent
     shared = {"SNAKEMAKE_CONDA_PREFIX": str(child.parent.root / ".snakemake" / "conda")}
     with _claim(child) as claim, (child.root / HEAD_LOG).open("w") as log:
+        (child.root / _GROUP).unlink(missing_ok=True)
+        script = f'echo "$(uname -n) $$" > {_GROUP}; "$@"; echo $? > {_EXIT}'
         return subprocess.Popen(
-            ["sh", "-c", f'"$@"; echo $? > {_EXIT}', "sh", *SNAKEMAKE, *arguments],
+            ["sh", "-c", script, "sh", *SNAKEMAKE, *arguments],
             cwd=child.root,
             env=shared | os.environ,
             stdin=claim,
@@ -71,6 +77,12 @@ def start(child: Project, *arguments: str) -> subprocess.Popen[bytes]:
             stderr=log,
             start_new_session=True,
         )
+
+
+def started(parent: Project, name: str) -> Project | None:
+    """The child, if a head has ever been started in it."""
+    folder = parent.root / RUNS / name
+    return Project(folder) if (folder / HEAD_LOG).exists() else None
 
 
 def is_busy(child: Project) -> bool:
@@ -85,6 +97,30 @@ def is_busy(child: Project) -> bool:
     return False
 
 
+def stop(child: Project) -> None:
+    """End its head and its jobs, here or on Slurm, whoever started it. It waits for that."""
+    _signal(child, signal.SIGINT)
+    patience = time.monotonic() + _GRACE
+    while is_busy(child):
+        if time.monotonic() > patience:
+            _signal(child, signal.SIGKILL)
+        orphans.cancel(child)
+        time.sleep(0.5)
+    orphans.account_for(child)
+
+
+def _signal(child: Project, number: int) -> None:
+    """Only while the claim is held: after that, the group's number may be another's."""
+    try:
+        with _claim(child):
+            return
+    except BlockingIOError:
+        with suppress(FileNotFoundError, ValueError, ProcessLookupError):
+            host, group = (child.root / _GROUP).read_text().split()
+            if host == os.uname().nodename:
+                os.killpg(int(group), number)
+
+
 def exit_code(child: Project) -> int | None:
     """Of its head. None where that was killed, or never started."""
     try:
@@ -96,3 +132,13 @@ def exit_code(child: Project) -> int | None:
 
 def forget_exit(child: Project) -> None:
     (child.root / _EXIT).unlink(missing_ok=True)
+
+
+def why_failed(child: Project) -> str:
+    state = status(child)
+    if state.refusal:
+        return f"The gate refused it: {state.refusal}. See {child.name}/{HEAD_LOG}."
+    for row in state.work:
+        if row.state == "failed":
+            return f"{row.step} failed: {row.detail or row.reason} (see {child.name}/{row.log})"
+    return f"Snakemake failed. See {child.name}/{HEAD_LOG}."

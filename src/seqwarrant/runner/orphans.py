@@ -1,6 +1,7 @@
 """Jobs whose head process died. Nobody saw them end, so nothing that they made is vouched for."""
 
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from seqwarrant.governance.project import Project
@@ -9,6 +10,9 @@ from seqwarrant.governance.refusal import Refusal
 
 def _still_queued(project: Project) -> list[str]:
     """Known by their folder too: the head may have died between sbatch and the ledger."""
+    history = project.history
+    if not (history.open and history.run and history.run["executor"] == "slurm"):
+        return []
     command = ["squeue", "--noheader", "--all", "--format=%i\t%k\t%Z"]
     try:
         listed = subprocess.run(command, capture_output=True, text=True, timeout=60).stdout
@@ -20,14 +24,18 @@ def _still_queued(project: Project) -> list[str]:
 
 
 def require_ended(project: Project) -> None:
-    history = project.history
-    on_slurm = history.open and history.run and history.run["executor"] == "slurm"
-    if on_slurm and (ids := _still_queued(project)):
+    if ids := _still_queued(project):
         raise Refusal(
             "jobs of an interrupted run are still on Slurm",
             "The last run's jobs could overwrite this one's results. "
             f"Wait for them, or run: scancel {' '.join(ids)}",
         )
+
+
+def cancel(project: Project) -> None:
+    if ids := _still_queued(project):
+        with suppress(OSError, subprocess.TimeoutExpired):  # The caller looks again.
+            subprocess.run(["scancel", *ids], capture_output=True, timeout=60)
 
 
 def account_for(project: Project) -> None:

@@ -8,10 +8,8 @@ from seqwarrant.governance import filling
 from seqwarrant.governance.project import RUNS, Project
 from seqwarrant.governance.refusal import Lapsed, Refusal
 from seqwarrant.runner import children
-from seqwarrant.runner.launcher import HEAD_LOG
 from seqwarrant.service.tickets import Ticket, Tickets
 from seqwarrant.spec.errors import UserError
-from seqwarrant.views.status import status
 
 ENTRY_POINT = "watch"
 BACK_OFF = (60, 600)  # Seconds before each further try.
@@ -56,7 +54,7 @@ def ended(project: Project, ticket: Ticket, warrant: str | None) -> Ticket | Non
         if code is None:
             state = "waiting" if ticket.kills + 1 < KILLS else "set aside"
             return ticket.but(state=state, kills=ticket.kills + 1, reason="Its head was killed.")
-        return _failed(ticket, _why(child))
+        return _failed(ticket, children.why_failed(child))
     except (UserError, OSError) as error:
         return _failed(ticket, str(error))
 
@@ -66,13 +64,3 @@ def _failed(ticket: Ticket, reason: str) -> Ticket:
     if ticket.failures >= len(BACK_OFF):
         return failed.but(state="set aside")
     return failed.but(state="waiting", not_before=time.time() + BACK_OFF[ticket.failures])
-
-
-def _why(child: Project) -> str:
-    state = status(child)
-    if state.refusal:
-        return f"The gate refused it: {state.refusal}. See {child.name}/{HEAD_LOG}."
-    for row in state.work:
-        if row.state == "failed":
-            return f"{row.step} failed: {row.detail or row.reason} (see {child.name}/{row.log})"
-    return f"Snakemake failed. See {child.name}/{HEAD_LOG}."

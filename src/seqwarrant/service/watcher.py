@@ -1,6 +1,5 @@
 """The watcher. All that it knows is on disk, so it may be killed between any two lines."""
 
-import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -10,6 +9,7 @@ from pathlib import Path
 from seqwarrant.governance import filling
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Lapsed
+from seqwarrant.registry.servers import cores
 from seqwarrant.runner import children
 from seqwarrant.service import runs
 from seqwarrant.service.drop import Memory, survey
@@ -53,7 +53,7 @@ class Watcher:
         self._arguments = (
             ["--profile", str(children.profile_path(project, profile))]
             if profile
-            else ["--cores", str(max(1, _cores() // jobs))]
+            else ["--cores", str(max(1, cores() // jobs))]
         )
         self._lapsed: Lapsed | None = None
         self._warrant: str | None = None
@@ -157,10 +157,6 @@ class Watcher:
             self._tell(News.of(self._tickets.put(end)))
             return end
         return ticket
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def overview(project: Project, ended: bool) -> list[News]:

@@ -76,6 +76,10 @@ def _run(entry: Entry) -> str | None:
             return f"The child run {path} gave {some(outputs)}, at head {entry['head'][:12]}."
         case {"event": "child", "path": path, "head": head}:
             return f"The child run {path} stood at head {head[:12]}."
+        case {"event": "forwarded", "path": path, "server": server, "url": url}:
+            return f"The inputs of {path} left the site for the server {server}, at {url}."
+        case {"event": "returned", "path": path, "remote": remote, "results": results}:
+            return f"The results of {path} came back from the remote run {remote}: {results[:12]}."
         case {"event": "torn", "size": size}:
             return f"A torn last line of {counted(size, 'byte')} was moved to audit/torn/."
     return None

@@ -1,0 +1,69 @@
+"""The service's SQLite file, which the server's threads and its workers share."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from seqwarrant.spec.errors import UserError
+
+VERSION = 1
+_SCHEMA = """
+CREATE TABLE runs (
+    run_id TEXT PRIMARY KEY, owner TEXT NOT NULL, request TEXT NOT NULL, uploads TEXT NOT NULL,
+    server TEXT NOT NULL, idempotency_key TEXT, state TEXT NOT NULL, error TEXT,
+    submitted REAL NOT NULL, started REAL, ended REAL, cancelling INTEGER NOT NULL DEFAULT 0,
+    workers INTEGER NOT NULL DEFAULT 0, UNIQUE (owner, idempotency_key)
+);
+CREATE INDEX runs_by_state ON runs (state);
+CREATE TABLE results (run_id TEXT PRIMARY KEY, content TEXT NOT NULL);
+CREATE TABLE events (
+    seq INTEGER PRIMARY KEY, run_id TEXT NOT NULL, time REAL NOT NULL, state TEXT NOT NULL,
+    message TEXT NOT NULL, origin TEXT, UNIQUE (run_id, origin)
+);
+CREATE TABLE uploads (
+    upload_id TEXT PRIMARY KEY, owner TEXT NOT NULL, path TEXT NOT NULL, size INTEGER NOT NULL,
+    created REAL NOT NULL
+);
+CREATE INDEX uploads_by_owner ON uploads (owner);
+CREATE TABLE tokens (
+    sha256 TEXT PRIMARY KEY, name TEXT NOT NULL, role TEXT NOT NULL, created REAL NOT NULL
+)
+"""
+
+
+class Database:
+    def __init__(self, path: Path) -> None:
+        self._path, self._threads = path, threading.local()
+        path.touch(mode=0o600)  # SQLite gives its other files the same mode.
+        try:
+            self.connection.execute("PRAGMA journal_mode = WAL")
+            with self.writing() as db:
+                if not (version := db.execute("PRAGMA user_version").fetchone()[0]):
+                    for statement in _SCHEMA.split(";"):
+                        db.execute(statement)
+                    db.execute(f"PRAGMA user_version = {(version := VERSION)}")
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"{path}: {error}. Restore it, or move it away.") from None
+        if version != VERSION:
+            raise UserError(
+                f"{path} has the schema version {version}, and this seqwarrant reads {VERSION}. "
+                "Use the seqwarrant that wrote it."
+            )
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        """This thread's own. A reader never waits for a writer."""
+        if not hasattr(self._threads, "connection"):
+            self._threads.connection = sqlite3.connect(self._path, 60, isolation_level=None)
+            self._threads.connection.row_factory = sqlite3.Row
+        connection: sqlite3.Connection = self._threads.connection
+        return connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction, which is on disk when the block ends."""
+        with self.connection as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db

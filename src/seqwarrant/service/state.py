@@ -1,0 +1,253 @@
+"""All that the service remembers: runs, their events and results, uploads and tokens."""
+
+import hashlib
+import json
+import secrets
+import sqlite3
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock
+
+from seqwarrant.governance.notes import PRIVATE
+from seqwarrant.governance.project import Project
+from seqwarrant.service.database import Database
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.servers import ServerCard
+from seqwarrant.spec.tools import ToolRun
+
+RunState = Literal["QUEUED", "RUNNING", "COMPLETED", "FAILED", "CANCELLED"]
+ENDED = ("COMPLETED", "FAILED", "CANCELLED")
+_OPEN = "state IN ('QUEUED', 'RUNNING')"
+
+
+class KeyReused(UserError):
+    """An idempotency key came again with another request."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """Times are seconds since the epoch."""
+
+    run_id: str
+    owner: str
+    request: ToolRun
+    uploads: dict[str, Path]
+    server: ServerCard  # As it was when the run was accepted.
+    idempotency_key: str | None
+    state: RunState
+    error: str | None
+    submitted: float
+    started: float | None
+    ended: float | None
+    cancelling: bool
+    workers: int  # How many have been started for it.
+
+
+@dataclass(frozen=True)
+class Event:
+    seq: int
+    time: float
+    state: RunState
+    message: str
+
+
+@dataclass(frozen=True)
+class Token:
+    name: str
+    role: str
+    created: float
+
+
+class State:
+    """Safe in any thread. It lies in the service project's private folder."""
+
+    def __init__(self, service: Project) -> None:
+        self.folder = service.root.absolute() / PRIVATE / "serve"
+        self.folder.parent.mkdir(mode=0o770, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self._db = Database(self.folder / "state.sqlite")
+
+    def lock(self, name: str) -> FileLock:
+        """The system frees it, however its holder ends."""
+        return FileLock(self.folder / "locks" / name, thread_local=False)
+
+    def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        return self._db.connection.execute(query, values).fetchall()
+
+    def _change(self, query: str, *values: object) -> int:
+        with self._db.writing() as db:
+            return db.execute(query, values).rowcount
+
+    def _runs(self, where: str, *values: object) -> list[Run]:
+        return list(map(_run, self._rows(f"SELECT * FROM runs WHERE {where}", *values)))
+
+    def run(self, run_id: str) -> Run | None:
+        return next(iter(self._runs("run_id = ?", run_id)), None)
+
+    def runs(self, owner: str | None = None, limit: int = 100) -> list[Run]:
+        """The newest first. With no owner, everybody's."""
+        return self._runs("owner = coalesce(?, owner) ORDER BY rowid DESC LIMIT ?", owner, limit)
+
+    def unfinished(self, owner: str | None = None) -> int:
+        """How many are queued or running."""
+        query = f"SELECT count(*) FROM runs WHERE {_OPEN} AND owner = coalesce(?, owner)"
+        return int(self._rows(query, owner)[0][0])
+
+    def running(self) -> list[Run]:
+        return self._runs("state = 'RUNNING'")
+
+    def next_in_line(self) -> list[Run]:
+        """Each server's oldest queued run."""
+        first = "SELECT min(rowid) FROM runs WHERE state = 'QUEUED'"
+        return self._runs(f"rowid IN ({first} GROUP BY json_extract(server, '$.server_id'))")
+
+    def repeated(self, owner: str, key: str | None, request: ToolRun) -> Run | None:
+        """The run that this person has already submitted under this idempotency key."""
+        found = self._runs("owner = ? AND idempotency_key = ?", owner, key)
+        if found and _text(found[0].request) != _text(request):
+            raise KeyReused("That Idempotency-Key was used for another request. Give a new one.")
+        return found[0] if found else None
+
+    def accept(
+        self,
+        owner: str,
+        request: ToolRun,
+        uploads: Mapping[str, Path],
+        server: ServerCard,
+        key: str | None = None,
+    ) -> str:
+        run_id = f"r{secrets.token_hex(8)}"
+        files = json.dumps({name: str(path) for name, path in uploads.items()})
+        values = (_text(request), files, server.model_dump_json(), key, time.time())
+        with self._db.writing() as db:
+            if before := self.repeated(owner, key, request):
+                return before.run_id
+            db.execute(
+                "INSERT INTO runs (run_id, owner, request, uploads, server, idempotency_key, "
+                "submitted, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'QUEUED')",
+                (run_id, owner, *values),
+            )
+            _note(db, run_id, f"Accepted for the server {server.server_id}.")
+        return run_id
+
+    def begin(self, run_id: str) -> bool:
+        """Count one more worker for it. False where it has ended meanwhile."""
+        change = "state = 'RUNNING', workers = workers + 1, started = coalesce(started, ?)"
+        query = f"UPDATE runs SET {change} WHERE run_id = ? AND {_OPEN} RETURNING workers"
+        with self._db.writing() as db:
+            if rows := db.execute(query, (time.time(), run_id)).fetchall():
+                again = rows[0]["workers"] > 1
+                _note(db, run_id, "Its worker ended, and another took over." if again else "Begun.")
+        return bool(rows)
+
+    def end(
+        self, run_id: str, state: RunState, error: str | None = None, results: object = None
+    ) -> None:
+        """The first end stands."""
+        with self._db.writing() as db:
+            _end(db, run_id, state, error, results)
+
+    def cancel(self, run_id: str) -> None:
+        """A running one is only marked. It ends once its worker has stopped its jobs."""
+        query = f"UPDATE runs SET cancelling = 1 WHERE run_id = ? AND {_OPEN} RETURNING state"
+        with self._db.writing() as db:
+            if [row["state"] for row in db.execute(query, (run_id,))] == ["QUEUED"]:
+                _end(db, run_id, "CANCELLED")
+
+    def is_cancelling(self, run_id: str) -> bool:
+        return bool(self._rows("SELECT 1 FROM runs WHERE run_id = ? AND cancelling", run_id))
+
+    def results(self, run_id: str) -> dict[str, Any] | None:
+        """Of a completed run: verified, and checked against the tool's schema, when it ended."""
+        rows = self._rows("SELECT content FROM results WHERE run_id = ?", run_id)
+        return json.loads(rows[0]["content"]) if rows else None
+
+    def note(self, run_id: str, message: str, origin: str) -> None:
+        """An event. One from the same origin is told once, however many workers see it."""
+        with self._db.writing() as db:
+            _note(db, run_id, message, origin)
+
+    def events(self, run_id: str, after: int = 0) -> list[Event]:
+        """Only the last event of a run has a state in ENDED."""
+        query = "SELECT seq, time, state, message FROM events WHERE run_id = ? AND seq > ?"
+        return [Event(*row) for row in self._rows(f"{query} ORDER BY seq", run_id, after)]
+
+    def add_upload(self, upload_id: str, owner: str, path: Path) -> None:
+        values = (upload_id, owner, str(path), path.stat().st_size, time.time())
+        self._change("INSERT INTO uploads VALUES (?, ?, ?, ?, ?)", *values)
+
+    def remove_upload(self, upload_id: str) -> None:
+        self._change("DELETE FROM uploads WHERE upload_id = ?", upload_id)
+
+    def uploads(self, owner: str) -> dict[str, Path]:
+        rows = self._rows("SELECT upload_id, path FROM uploads WHERE owner = ?", owner)
+        return {upload_id: Path(path) for upload_id, path in rows}
+
+    def uploaded_bytes(self, owner: str) -> int:
+        return int(self._rows("SELECT total(size) FROM uploads WHERE owner = ?", owner)[0][0])
+
+    def add_token(self, name: str, role: str) -> str:
+        """The token itself, which is not kept."""
+        token = secrets.token_hex(24)
+        values = (_hashed(token), name, role, time.time())
+        self._change("INSERT INTO tokens VALUES (?, ?, ?, ?)", *values)
+        return token
+
+    def token(self, token: str) -> Token | None:
+        rows = self._rows("SELECT name, role, created FROM tokens WHERE sha256 = ?", _hashed(token))
+        return Token(*rows[0]) if rows else None
+
+    def tokens(self) -> list[Token]:
+        rows = self._rows("SELECT name, role, created FROM tokens ORDER BY created")
+        return [Token(*row) for row in rows]
+
+    def revoke_tokens(self, name: str) -> int:
+        """How many that person had."""
+        return self._change("DELETE FROM tokens WHERE name = ?", name)
+
+
+def _hashed(token: str) -> str:
+    """A token is random and long, so a slow hash would add nothing."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _text(request: ToolRun) -> str:
+    """A resource that is left out stays so: it means the card's default."""
+    return json.dumps(request.model_dump(exclude_unset=True), sort_keys=True)
+
+
+def _run(row: sqlite3.Row) -> Run:
+    parsed: dict[str, Any] = {
+        "request": ToolRun.model_validate(json.loads(row["request"])),
+        "uploads": {name: Path(path) for name, path in json.loads(row["uploads"]).items()},
+        "server": ServerCard.model_validate_json(row["server"]),
+        "cancelling": bool(row["cancelling"]),
+    }
+    return Run(**dict(row) | parsed)
+
+
+def _note(db: sqlite3.Connection, run_id: str, message: str, origin: str | None = None) -> None:
+    db.execute(
+        "INSERT OR IGNORE INTO events (run_id, time, state, message, origin) "
+        "SELECT run_id, ?, state, ?, ? FROM runs WHERE run_id = ?",
+        (time.time(), message, origin, run_id),
+    )
+
+
+def _end(
+    db: sqlite3.Connection,
+    run_id: str,
+    state: RunState,
+    error: str | None = None,
+    results: object = None,
+) -> None:
+    error = error and error.encode(errors="replace").decode()
+    query = f"UPDATE runs SET state = ?, error = ?, ended = ? WHERE run_id = ? AND {_OPEN}"
+    if db.execute(query, (state, error, time.time(), run_id)).rowcount:
+        _note(db, run_id, error or f"{state.capitalize()}.")
+        if results is not None:
+            db.execute("INSERT INTO results VALUES (?, ?)", (run_id, json.dumps(results)))
