@@ -2,14 +2,16 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
-
-from seqwarrant.spec.documents import Frozen
+from pydantic import BaseModel, ConfigDict, Field
 
 Words = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00-\x1f]*$")]
 ConversationId = Annotated[str, Field(pattern=r"^[0-9a-f]{8,32}$")]
 Figure = Literal["tracks", "embeddings", "saturation", "comparison", "gwas"]
 Facts = list[tuple[str, str]]  # Labels and their text.
+
+
+class _Given(BaseModel):
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 
 
 class Me(BaseModel):
@@ -44,11 +46,11 @@ class Approval(BaseModel):
     expires: str | None = None
 
 
-class Start(Frozen):
+class Start(_Given):
     profile: Words = "local"
 
 
-class Paging(Frozen):
+class Paging(_Given):
     """A row must meet every condition that is given."""
 
     gene: Words | None = None
