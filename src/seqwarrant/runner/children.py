@@ -99,26 +99,28 @@ def is_busy(child: Project) -> bool:
 
 def stop(child: Project) -> None:
     """End its head and its jobs, here or on Slurm, whoever started it. It waits for that."""
-    _signal(child, signal.SIGINT)
-    patience = time.monotonic() + _GRACE
+    patience, asked = time.monotonic() + _GRACE, False
     while is_busy(child):
+        asked = asked or _signal(child, signal.SIGINT)
         if time.monotonic() > patience:
             _signal(child, signal.SIGKILL)
         orphans.cancel(child)
-        time.sleep(0.5)
+        time.sleep(0.3)
     orphans.account_for(child)
 
 
-def _signal(child: Project, number: int) -> None:
+def _signal(child: Project, number: int) -> bool:
     """Only while the claim is held: after that, the group's number may be another's."""
     try:
         with _claim(child):
-            return
+            pass
     except BlockingIOError:
         with suppress(FileNotFoundError, ValueError, ProcessLookupError):
             host, group = (child.root / _GROUP).read_text().split()
             if host == os.uname().nodename:
                 os.killpg(int(group), number)
+                return True
+    return False
 
 
 def exit_code(child: Project) -> int | None:

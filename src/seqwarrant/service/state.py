@@ -92,10 +92,8 @@ class State:
         """The newest first. With no owner, everybody's."""
         return self._runs("owner = coalesce(?, owner) ORDER BY rowid DESC LIMIT ?", owner, limit)
 
-    def unfinished(self, owner: str | None = None) -> int:
-        """How many are queued or running."""
-        query = f"SELECT count(*) FROM runs WHERE {_OPEN} AND owner = coalesce(?, owner)"
-        return int(self._rows(query, owner)[0][0])
+    def unfinished(self, owner: str | None = None) -> list[Run]:
+        return self._runs(f"{_OPEN} AND owner = coalesce(?, owner)", owner)
 
     def running(self) -> list[Run]:
         return self._runs("state = 'RUNNING'")
