@@ -9,9 +9,10 @@ from typing import Any
 
 import polars as pl
 
-from seqwarrant.genome.alleles import ALLELE, UNKNOWN_CONTIG, normalise
+from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.spelling import spelled
 from seqwarrant.genome.vcf import Vcf
 from seqwarrant.governance.decisions import denials
 from seqwarrant.governance.policies import as_written
@@ -28,12 +29,6 @@ from seqwarrant.views.saved import VARIANTS, Saved
 MAX_BASES = 10_000
 MAX_SEARCHED_BYTES = 2**30  # No index finds an identifier, so a source is read whole.
 RSID = re.compile(r"rs\d+", re.IGNORECASE)
-_VARIANT = re.compile(
-    r"(?P<chrom>[^\s:]+?)[\s:_-]+(?:g\.)?(?P<pos>\d[\d,]{0,12})[\s:_-]*(?:(?:\.|rs\S+)\s+)?"
-    r"(?P<ref>[ACGTN]+)(?:\s*(?:->|[>/:_-])\s*|\s+)(?P<alt>[ACGTN]+(?:,[ACGTN]+)*|<[\w:]+>)"
-    r"(?:\s.*)?",
-    re.IGNORECASE,
-)
 
 
 def parse_variant(project: Project, text: str) -> list[dict[str, Any]]:
@@ -41,27 +36,6 @@ def parse_variant(project: Project, text: str) -> list[dict[str, Any]]:
     if RSID.fullmatch(text := text.strip()):
         return _by_identifier(project, text).to_dicts()
     return spelled(text, reference(project)).to_dicts()
-
-
-def spelled(text: str, genome: Reference) -> pl.DataFrame:
-    match = _VARIANT.fullmatch(text)
-    if not match or not 0 < (pos := int(match["pos"].replace(",", ""))) < 2**31:
-        raise UserError(
-            f"{text[:80]!r} is not a variant. Write chr20:1000:A>G, the first five cells of a VCF "
-            "record, or an rsID."
-        )
-    given = {"chrom": match["chrom"], "pos": pos, "ref": match["ref"]}
-    rows = normalise(pl.DataFrame([given | {"alt": a} for a in match["alt"].split(",")]), genome)
-    chrom, ref, problem = rows.select("chrom", "ref", "problem").row(0)
-    if problem == UNKNOWN_CONTIG:
-        raise UserError(f"The reference has no contig {chrom}. Correct {text[:80]!r}.")
-    if problem:
-        found = genome.fetch(chrom, pos - 1, pos - 1 + len(ref)) or "no base"
-        raise UserError(
-            f"The reference has {found[:20]} at {chrom}:{pos}, not {ref[:20]}. "
-            "Check the variant's build and strand."
-        )
-    return rows.select(ALLELE)
 
 
 def identified(saved: Saved, rsid: str) -> pl.Expr:
