@@ -1,0 +1,116 @@
+import { figure } from "../figure.js";
+import { button, card, count, el, empty, facts, field, fill, layer, link, show, tint } from "../parts.js";
+import { get } from "../service.js";
+
+const PAGE = 50;
+const allele = (row) => `${row.chrom}:${row.pos}:${row.ref}>${row.alt}`;
+
+/** No value is not a zero, and a rare allele's frequency is not rounded to one. */
+function written(value) {
+  if (value === null) return "–";
+  if (typeof value !== "number" || Number.isInteger(value)) return String(value);
+  return String(Number(value.toPrecision(Math.abs(value) < 1000 ? 4 : 12)));
+}
+
+function bands(columns) {
+  const runs = [];
+  for (const column of columns) {
+    if (runs.at(-1)?.name === column.layer) runs.at(-1).span += 1;
+    else runs.push({ name: column.layer, span: 1 });
+  }
+  return el("tr.layers", runs.map((run) => el("th", { colspan: run.span }, layer(run.name))));
+}
+
+function filters({ samples, scores }, onsubmit) {
+  const text = (name, placeholder) => el("input", { name, placeholder });
+  const number = (name, bounds) => el("input", { name, type: "number", step: "any", ...bounds });
+  const choice = (name, values) =>
+    el("select", { name }, el("option", { value: "" }, "any"), values.map((v) => el("option", v)));
+  return el(
+    "form.filters",
+    { onsubmit },
+    field("Gene", text("gene")),
+    field("Region", text("region", "chr1:1-5000")),
+    field("Variant", text("variant", "chr1:9:A>G")),
+    field("Consequence", text("consequence", "missense")),
+    field("Sample", choice("sample", samples)),
+    scores.length > 0 && field("Model", choice("model", scores)),
+    scores.length > 0 && field("Least score", number("min_score")),
+    field("Most frequency", number("max_frequency", { min: 0, max: 1 })),
+    el("button.primary", "Filter"),
+  );
+}
+
+function detail(row, columns) {
+  const tracks = el("div");
+  show(tracks, () => figure({ figure: "tracks", of: allele(row) }, `Tracks of ${allele(row)}`));
+  const values = columns.map(({ column, layer: name, source }) => [
+    column,
+    [written(row[column]), " ", layer(name), el("span.quiet", ` ${source}`)],
+  ]);
+  return card(
+    [`Tracks of ${allele(row)}`, layer("raw model output")],
+    tracks,
+    el("details", el("summary", "Every value, with its layer and source"), facts(values)),
+  );
+}
+
+export default async function variants() {
+  const first = await get("variants", { limit: PAGE }).catch((error) => error);
+  if (first instanceof Error) return empty(first.message, " ", link("jobs", "See the jobs."));
+  const [results, opened] = [el("div"), el("div")];
+  let asked = { limit: PAGE };
+
+  async function load(changes) {
+    asked = { ...asked, offset: 0, ...changes };
+    const { id } = document.activeElement;
+    const left = results.querySelector(".variants")?.scrollLeft;
+    await show(results, async () => page(await get("variants", asked)));
+    results.querySelector(".variants")?.scrollTo(left, 0);
+    if (id) document.getElementById(id)?.focus();
+  }
+
+  function heading({ column, source, description }) {
+    const sorted = asked.sort === column && (asked.descending ? "descending" : "ascending");
+    const sort = button(column, () => load({ sort: column, descending: sorted === "ascending" }), "plain");
+    sort.id = `sort-${column}`;
+    const title = [description, `Source: ${source}`].filter(Boolean).join("\n");
+    return el("th", { scope: "col", "aria-sort": sorted, title }, sort);
+  }
+
+  function line(row, columns) {
+    function open() {
+      for (const other of node.parentNode.children) other.ariaCurrent = other === node || null;
+      fill(opened, detail(row, columns)).scrollIntoView({ block: "start", behavior: "smooth" });
+    }
+    const cells = columns.map(({ column, layer }) =>
+      el(`td.${tint(layer)}`, { title: `${written(row[column])} (${layer})` }, written(row[column])),
+    );
+    const onkeydown = (key) => key.key === "Enter" && open();
+    const node = el("tr", { tabindex: 0, onclick: open, onkeydown }, cells);
+    return node;
+  }
+
+  function page({ total, offset, columns, rows }) {
+    if (!total) return el("div.row", el("div.rest", empty("No variant meets these conditions.")));
+    const turn = (id, to, disabled) =>
+      Object.assign(button(id, () => load({ offset: to })), { id, disabled });
+    const head = el("thead", bands(columns), el("tr", columns.map(heading)));
+    return [
+      el(
+        "div.row",
+        el("span.quiet.rest", { role: "status" },
+          `Rows ${count(offset + 1)} to ${count(offset + rows.length)} of ${count(total)}`),
+        turn("Previous", Math.max(0, offset - PAGE), !offset),
+        turn("Next", offset + PAGE, offset + PAGE >= total),
+      ),
+      el("div.scroll.variants", el("table", head, el("tbody", rows.map((row) => line(row, columns))))),
+    ];
+  }
+
+  const form = filters(first, (submit) => {
+    submit.preventDefault();
+    load(Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()])));
+  });
+  return [card(null, form, fill(results, page(first))), opened];
+}
