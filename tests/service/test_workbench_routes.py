@@ -111,7 +111,7 @@ def test_pages_of_the_table_follow_one_order_with_gaps_last(bench, finished, des
 
 def test_bad_parameters_are_refused(bench, finished):
     client, huge = bench(finished), "9" * 40
-    odd = ["(", "^.*$", "é", f"chr1:1-{huge}", f"chr1:{huge}:A>G", "chr1:0:A>G", f"rs{huge}x"]
+    odd = ["(", "^.*$", "é", f"chr1:1-{huge}", f"chr1:{huge}", f"chr1:{huge}:A>G", "chr1:0:A>G"]
     for text in odd:
         for name in ("gene", "region", "sample", "variant", "consequence", "model", "sort"):
             assert client.get("variants", params={name: text}).status_code in (200, 409)

@@ -38,7 +38,7 @@ def parse_region(text: str, where: str = "region") -> Region:
         return Region(match[1], 0, CONTIG_END)
     if match:
         first, last = (int(number.replace(",", "")) for number in (match[2], match[3] or match[2]))
-        if 1 <= first <= last:
+        if 1 <= first <= min(last, CONTIG_END):
             return Region(match[1], first - 1, min(last, CONTIG_END))
     raise UserError(f"{where}: {text!r} is not like chr20 or chr20:1000-2000, counted from 1.")
 
