@@ -31,6 +31,7 @@ def approve(
     from seqwarrant.governance import approval
     from seqwarrant.governance.project import Project
     from seqwarrant.governance.proposal import examine
+    from seqwarrant.governance.templates import filler
     from seqwarrant.spec.documents import read_json
     from seqwarrant.spec.warrant import Signed
     from seqwarrant.storage.atomic import write_bytes
@@ -61,7 +62,7 @@ def approve(
                 signed = Signed.parse(read_json(warrant), str(warrant))
             path = approval.record(project, signed, proposal.covers)
         then = "Run `snakemake --cores N`, or `snakemake --profile slurm`."
-        then = then if proposal.covers.samples else "Run `seqwarrant watch`."
+        then = then if proposal.covers.samples else f"Run `{filler(proposal.covers)}`."
     if as_json:
         print_json({"ok": True, "warrant": signed.sha256, "file": path})
     else:

@@ -7,6 +7,7 @@ def check(as_json: Json = False) -> None:
     from seqwarrant.governance.project import Project
     from seqwarrant.governance.proposal import examine
     from seqwarrant.governance.refusal import Refusal
+    from seqwarrant.governance.templates import filler
     from seqwarrant.runner.launcher import jobs_to_run
     from seqwarrant.views.plan import cost, describe
 
@@ -41,5 +42,5 @@ def check(as_json: Json = False) -> None:
             *(("Note", note) for note in proposal.findings.notes),
         ],
     )
-    then = "snakemake" if proposal.covers.samples else "seqwarrant watch"
+    then = "snakemake" if proposal.covers.samples else filler(proposal.covers)
     print(f"\nNo problems found. {refusal or f'The plan is approved: run {then}.'}")

@@ -11,6 +11,7 @@ from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.plan import DATA_CLASSES, Plan
 from seqwarrant.spec.policy import Budget, Policy
+from seqwarrant.spec.tools import ToolCard, ToolPlan
 from seqwarrant.spec.warrant import Warrant
 
 Policies = Mapping[str, Policy]  # By the file that states each.
@@ -29,12 +30,12 @@ def _inside(real: Path, folder: str) -> bool:
 
 
 def denials(
-    policy: Policy, plan: Plan, data: list[Path], cards: list[ModelCard]
+    policy: Policy, plan: Plan | ToolPlan, data: list[Path], cards: list[ModelCard]
 ) -> Iterator[tuple[str, str]]:
     """The policy's key and a message, for each thing in the plan that the policy denies."""
     if plan.data_class not in policy.data_classes:
         yield "data_classes", f"does not permit {plan.data_class} data"
-    if plan.literature and not policy.network:
+    if isinstance(plan, Plan) and plan.literature and not policy.network:
         yield "network", "forbids the network, which the plan's literature needs"
     for card in cards:
         yield from routing.denials(policy, card, plan.data_class)
@@ -50,6 +51,15 @@ def denials(
             too_low = DATA_CLASSES.index(plan.data_class) < DATA_CLASSES.index(lowest)
             if too_low and _inside(real, folder):
                 yield "folder_classes", f"holds {shown} to be {lowest} data, not {plan.data_class}"
+
+
+def tool_denials(policy: Policy, card: ToolCard, data_class: str) -> Iterator[tuple[str, str]]:
+    if card.licence and policy.licences is not None and card.licence.id not in policy.licences:
+        yield "licences", f"does not permit {card.licence.id}, the licence of {card.tool_id}"
+    if card.address and data_class not in policy.hosted_data_classes:
+        yield "hosted_data_classes", f"does not let {data_class} data go to {card.address}"
+    if card.address and not policy.network:
+        yield "network", f"forbids the network, which the hosted tool {card.tool_id} needs"
 
 
 def needs_two_people(policies: Policies, data_class: str) -> str | None:

@@ -10,14 +10,14 @@ from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.refusal import Lapsed, Refusal
 from seqwarrant.governance.signed import opened, path_of, stored
 from seqwarrant.governance.verify import verify
-from seqwarrant.spec.plan import Standing
+from seqwarrant.spec.plan import Terms
 from seqwarrant.spec.warrant import Signed, Warrant
 from seqwarrant.storage.atomic import DRAFTS, replacing
 
 _RENEW = "Have it signed with `seqwarrant approve --standing --key KEY`."
 
 
-def in_force(parent: Project, entry_point: str) -> tuple[Signed, Standing]:
+def in_force(parent: Project, entry_point: str) -> tuple[Signed, Terms]:
     """The standing warrant and its terms, if it has room for a run. Else it raises Lapsed."""
     try:
         proposal = examine(parent)

@@ -5,7 +5,7 @@ import json
 import os
 from pathlib import Path
 
-from seqwarrant.governance.names import FASTA, GENES
+from seqwarrant.governance.names import WHOLE
 from seqwarrant.governance.project import WORK
 from seqwarrant.spec.warrant import Bound
 from seqwarrant.storage import digests
@@ -23,7 +23,7 @@ def bind(name: str, path: Path, digest: digests.Digests) -> Bound:
         return Bound(size=size, sha256=digest(path))
     size = path.stat().st_size
     # Scores are kept across runs by their reference, which is one file and worth the wait.
-    if size <= LARGE or name in (FASTA, GENES):
+    if size <= LARGE or name.startswith(WHOLE):
         return Bound(size=size, sha256=digest(path))
     sampled = hashlib.sha256(b"%d\n" % size)
     with path.open("rb") as file:

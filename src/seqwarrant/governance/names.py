@@ -1,5 +1,6 @@
 """The logical names of inputs. The record holds these, and never a user's own file names."""
 
+import re
 from collections.abc import Iterable
 
 from seqwarrant.spec.plan import Plan
@@ -9,6 +10,8 @@ FASTA, GENES = "reference.fasta", "reference.genes"
 LEADS, PANEL = "gwas.leads", "gwas.panel"
 DEFINITIONS, RECOMMENDATIONS = "pgx.definitions", "pgx.recommendations"  # Folders.
 REGIONS, PAR, DEEPVARIANT = "regions.bed", "par.bed", "deepvariant.program"
+OPEN = ("sample.", "tool.given.")  # What fills a template.
+WHOLE = (FASTA, GENES, "tool.")  # Hashed whole, however large.
 
 
 def sample_name(sample: Sample) -> str:
@@ -26,6 +29,19 @@ def weights_name(model: str) -> str:
 def site_model_name(model: str) -> str:
     """Of the folder that holds a site's own card and adapter."""
     return f"model.{model}.site"
+
+
+def fixed_name(key: str, name: str) -> str:
+    return f"tool.fixed.{key}.{name}"
+
+
+def program_name(tool: str, index: int, name: str) -> str:
+    last = re.sub(r"[^\w.-]", "_", name.rpartition("/")[2], flags=re.ASCII)
+    return f"tool.program.{tool}.{index}.{last}"
+
+
+def given_name(key: str) -> str:
+    return f"tool.given.{key}"
 
 
 def data_files(plan: Plan, samples: Iterable[Sample]) -> dict[str, str]:

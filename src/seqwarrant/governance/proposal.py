@@ -5,20 +5,24 @@ from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqwarrant.governance import decisions, readiness
+from seqwarrant.governance import decisions, open_fields, readiness
 from seqwarrant.governance.code import workflow_digests
 from seqwarrant.governance.concealment import conceal
 from seqwarrant.governance.estimate import Estimate, estimate
 from seqwarrant.governance.inputs import bind
+from seqwarrant.governance.names import OPEN
 from seqwarrant.governance.normal import Normal
+from seqwarrant.governance.offer import Offer
 from seqwarrant.governance.project import PLAN, POLICY, SHEET, WORK, Project
 from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.registry.resources import release_at
+from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.policy import Policy, site_policy
+from seqwarrant.spec.tools import Asked, ToolPlan, read_plan
 from seqwarrant.spec.warrant import Covers
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
@@ -52,16 +56,20 @@ def examine(project: Project, draft: Plan | None = None, *, to_run: bool = False
 def _examine(
     digest: digests.Digests,
     pseudonyms: Pseudonyms,
-    plan: Plan | None,
+    plan: Plan | ToolPlan | None,
     to_run: bool,
     sheet: Path | None,
 ) -> Proposal:
     problems: list[str] = []
     policies = _policies(problems)
     with collecting(problems):
-        plan = plan or Plan.read(PLAN)
+        plan = plan or read_plan(PLAN)
     if plan is None:
         raise Refusal(_FAULTY, *problems)
+    if isinstance(plan, ToolPlan):
+        if problems:
+            raise Refusal(_FAULTY, *problems)
+        return examine_tools(Offer(Path.cwd(), plan, policies), digest, sheet and sheet.parents[1])
     if sheet:
         plan = plan.model_copy(update={"samples": str(sheet), "subset": None})
     normal = Normal(problems)
@@ -69,7 +77,7 @@ def _examine(
     cards = normal.cards if to_run else []
     problems += [problem for card in cards for problem in readiness.problems(card)]
     denied = [
-        (key, f"{where} {message}. Change the plan, or have {key} changed by those who set it.")
+        _denial(where, key, message)
         for where, policy in policies.items()
         for key, message in decisions.denials(policy, plan, normal.data, normal.cards)
     ]
@@ -79,24 +87,76 @@ def _examine(
         closed = any(key in ("input_folders", "folder_classes") for key, _ in denied)
         raise _refusal(denied, problems + ([] if closed else _preflight(plan, normal).problems))
 
-    with ThreadPoolExecutor() as pool:
-        bound = list(pool.map(lambda name: bind(name, normal.files[name], digest), normal.files))
-    covers = Covers(
-        plan=normal.plan,
-        samples=normal.samples,
-        policy=policies[str(POLICY)].plain(),
-        inputs=dict(zip(normal.files, bound, strict=True)),
-        workflow=workflow_digests(Path(), digest),
-        releases={
-            name: release
-            for name, path in normal.files.items()
-            if not name.startswith("sample.") and (release := release_at(path))
-        },
-    )
+    covers = _covers(normal, policies, digest, Path())
     findings = _findings(plan, normal, covers, names)
     notes = [note for card in cards for note in readiness.lacking_libraries(card)]
     findings = findings.model_copy(update={"notes": [*findings.notes, *dict.fromkeys(notes)]})
     cost = estimate(covers, findings)
+    return _proposal(plan, normal, policies, covers, findings, cost)
+
+
+def examine_tools(offer: Offer, digest: digests.Digests, child: Path | None = None) -> Proposal:
+    """The template, or with `child` the run in that folder."""
+    problems: list[str] = []
+    normal, hours = offer.normal(problems), 0.0
+    denied = [
+        _denial(where, key, message)
+        for where in offer.policies
+        for key, message in (() if problems else offer.denials(where, normal.data))
+    ]
+    if problems or denied:
+        raise _refusal(denied, problems)
+    if child:
+        asked = Asked.parse(read_json(child / open_fields.ASKED), str(open_fields.ASKED))
+        if wrong := open_fields.problems(offer, asked.run, asked.uploads):
+            raise Refusal("the run is outside the standing warrant", *(p.message for p in wrong))
+        hours = open_fields.fill(normal, offer, asked, child).resources.cpu_hours
+    covers = _covers(normal, offer.policies, digest, offer.root)
+    findings = Findings(
+        problems=[],
+        notes=[],
+        renamed={},
+        reference_bases=0,
+        bases=0,
+        records={},
+        scoring={},
+        extra={},
+    )
+    cost = Estimate(alleles=0, call_shards=0, score_shards={}, cpu_hours=hours, disk_gb=0)
+    return _proposal(offer.plan, normal, offer.policies, covers, findings, cost)
+
+
+def _denial(where: str, key: str, message: str) -> tuple[str, str]:
+    return key, f"{where} {message}. Change the plan, or have {key} changed by those who set it."
+
+
+def _covers(
+    normal: Normal, policies: decisions.Policies, digest: digests.Digests, root: Path
+) -> Covers:
+    with ThreadPoolExecutor() as pool:
+        bound = list(pool.map(lambda name: bind(name, normal.files[name], digest), normal.files))
+    return Covers(
+        plan=normal.plan,
+        samples=normal.samples,
+        policy=policies[str(POLICY)].plain(),
+        inputs=dict(zip(normal.files, bound, strict=True)),
+        workflow=workflow_digests(root, digest),
+        releases={
+            name: release
+            for name, path in normal.files.items()
+            if not name.startswith(OPEN) and (release := release_at(path))
+        },
+    )
+
+
+def _proposal(
+    plan: Plan | ToolPlan,
+    normal: Normal,
+    policies: decisions.Policies,
+    covers: Covers,
+    findings: Findings,
+    cost: Estimate,
+) -> Proposal:
     hours = max(cost.cpu_hours, plan.standing.cpu_hours if plan.standing else 0)
     denied = [
         (

@@ -7,24 +7,31 @@ differs from that in nothing but the open fields.
 from collections.abc import Iterator
 
 from seqwarrant.governance.history import History
+from seqwarrant.governance.names import OPEN
 from seqwarrant.governance.signed import opened
-from seqwarrant.spec.plan import Standing
+from seqwarrant.spec.plan import Terms
 from seqwarrant.spec.warrant import Covers, Signed, Warrant
 from seqwarrant.storage.digests import canonical
 
 
-def terms(covers: Covers) -> Standing | None:
+def terms(covers: Covers) -> Terms | None:
     given = covers.plan.get("standing")
-    return Standing.parse(given, "the signed plan") if given else None
+    shared = {key: given.get(key) for key in Terms.model_fields} if given else None
+    return Terms.parse(shared, "the signed plan") if shared else None
 
 
 def is_template(covers: Covers) -> bool:
     return bool(covers.plan.get("standing")) and not covers.samples
 
 
+def filler(covers: Covers) -> str:
+    """The command that fills a template."""
+    return f"seqwarrant {covers.plan['standing']['entry_points'][0]}"
+
+
 def template_of(covers: Covers) -> Covers:
     """With its open fields emptied."""
-    fixed = {name: bound for name, bound in covers.inputs.items() if not name.startswith("sample.")}
+    fixed = {name: bound for name, bound in covers.inputs.items() if not name.startswith(OPEN)}
     return Covers(**(covers.plain() | {"samples": [], "inputs": fixed}))
 
 
@@ -46,7 +53,7 @@ def derivation_faults(signed: Signed, warrant: Warrant, standing: Signed) -> Ite
 
 
 def overdrafts(
-    standing: Standing, history: History, entry_point: str, cpu_hours: float
+    standing: Terms, history: History, entry_point: str, cpu_hours: float
 ) -> Iterator[str]:
     """Why the warrant in force does not stretch to one more run."""
     if entry_point not in standing.entry_points:

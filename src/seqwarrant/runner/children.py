@@ -28,15 +28,24 @@ _GRACE = 10  # Seconds in which an interrupted head may cancel its own jobs.
 
 def create(parent: Project, name: str, sample: Sample) -> Project:
     """Or bring it up to date. `filling.fill` then authorises it, and plain Snakemake runs it."""
-    folder = parent.root / RUNS / name
-    (folder / AUDIT).mkdir(parents=True, exist_ok=True)
     cells = sample.model_dump(mode="json", exclude_none=True)
     csv.writer(sheet := io.StringIO(), delimiter="\t").writerows([cells, cells.values()])
-    write_bytes(folder / SHEET, sheet.getvalue().encode())
-    write_bytes(folder / "Snakefile", (parent.root / "Snakefile").read_bytes())
-    if (profiles := parent.root / "profiles").is_dir():
-        shutil.copytree(profiles, folder / profiles.name, dirs_exist_ok=True)
+    return create_with(parent, name, SHEET, sheet.getvalue().encode())
+
+
+def create_with(parent: Project, name: str, file: Path, content: bytes) -> Project:
+    """`file` holds what fills the template's open fields."""
+    folder = parent.root / RUNS / name
+    (folder / AUDIT).mkdir(parents=True, exist_ok=True)
+    write_bytes(folder / file, content)
+    copy_workflow(parent.root, folder)
     return Project(folder)
+
+
+def copy_workflow(source: Path, folder: Path) -> None:
+    write_bytes(folder / "Snakefile", (source / "Snakefile").read_bytes())
+    if (profiles := source / "profiles").is_dir():
+        shutil.copytree(profiles, folder / profiles.name, dirs_exist_ok=True)
 
 
 def profile_path(parent: Project, profile: str) -> Path:

@@ -9,11 +9,12 @@ from typing import Any
 from seqwarrant.governance import inputs
 from seqwarrant.governance.code import adapter_digest, module_digest
 from seqwarrant.governance.estimate import Estimate
+from seqwarrant.governance.history import History
 from seqwarrant.governance.names import FASTA, GENES, site_model_name, weights_name
 from seqwarrant.governance.pseudonyms import is_pseudonym
 from seqwarrant.governance.signed import path_of
 from seqwarrant.registry.cards import model_card
-from seqwarrant.runner.segments import Segments
+from seqwarrant.runner.segments import PREDICTIONS, SCORES, Segments
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.identity import IDENTITY
@@ -24,7 +25,7 @@ from seqwarrant.spec.policy import Budget
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.spec.twin import TWIN, Approval
 from seqwarrant.spec.warrant import Covers, Warrant
-from seqwarrant.storage.digests import of_value
+from seqwarrant.storage.digests import Digests, of_value
 
 # Of a card, beside its adapter and its weights.
 _DECIDING = {"context", "settings", "strongest", "tasks", "tissues", "variant_classes"}
@@ -41,13 +42,72 @@ def any_of(names: Iterable[object]) -> str:
     return "|".join(re.escape(str(name)) for name in names) or "(?!)"
 
 
-class FrozenPlan(Frozen):
+class Scope(Frozen):
+    """All that the gate knows of a plan, of whichever kind."""
+
     covers: Covers
     estimate: Estimate
     budget: Budget
     warrant: str | None  # None in a dry run of a plan that is not approved.
     approval: Approval | None = None
     segments: dict[str, Segments]  # By score.
+
+    @property
+    def rules(self) -> list[str]:
+        """The files in rules/ that hold its steps."""
+        raise NotImplementedError
+
+    @property
+    def targets(self) -> list[str]:
+        raise NotImplementedError
+
+    def models_of(self, command: str, params: dict[str, str]) -> list[ModelCard]:
+        """Those that a job runs."""
+        raise NotImplementedError
+
+    def find_segments(self, history: History, digest: Digests) -> None:
+        """Take up what earlier plans made, where this kind can use it."""
+
+    @property
+    def kept(self) -> list[str]:
+        """The files of those segments."""
+        return []
+
+    @property
+    def sample_names(self) -> list[str]:
+        return []
+
+    def input(self, name: str | None) -> str | list[str]:
+        """An input by its logical name. Where the plan has none, Snakemake's word for none."""
+        bound = self.covers.inputs.get(name or "")
+        return str(inputs.pinned_link(name, bound)) if name and bound else []
+
+
+class FrozenPlan(Scope):
+    @property
+    def rules(self) -> list[str]:
+        first = ["inputs", "call", "cohort", "identity", *["pgx"] * bool(self.pgx)]
+        return [*first, "annotate", "score", "analyses", "literature", "report", "twins"]
+
+    def models_of(self, command: str, params: dict[str, str]) -> list[ModelCard]:
+        return [model_card(params["model"])] if command == "score" else []
+
+    def find_segments(self, history: History, digest: Digests) -> None:
+        for name, shards in self.estimate.score_shards.items():
+            self.segments[name] = Segments.find(history, digest, name, self.setup(name), shards)
+
+    @property
+    def kept(self) -> list[str]:
+        return [
+            path
+            for name in self.scores
+            for pattern in (SCORES, PREDICTIONS)
+            for path in self.segment_files(pattern, name, current=False)
+        ]
+
+    @property
+    def sample_names(self) -> list[str]:
+        return list(self.samples)
 
     @cached_property
     def _plan(self) -> Plan:
@@ -157,11 +217,6 @@ class FrozenPlan(Frozen):
             *self.analyses,
             *[PGX_TABLE] * bool(self.pgx),
         ]
-
-    def input(self, name: str | None) -> str | list[str]:
-        """An input by its logical name. Where the plan has none, Snakemake's word for none."""
-        bound = self.covers.inputs.get(name or "")
-        return str(inputs.pinned_link(name, bound)) if name and bound else []
 
     def weights(self, score: str) -> str | list[str]:
         return self.input(weights_name(self.scores[score].model))

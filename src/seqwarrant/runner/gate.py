@@ -18,9 +18,9 @@ from seqwarrant.governance.project import WORK, Project
 from seqwarrant.governance.proposal import Proposal
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.runner import orphans, reuse
-from seqwarrant.runner.frozen import FrozenPlan
+from seqwarrant.runner.frozen import FrozenPlan, Scope
+from seqwarrant.runner.frozen_run import FrozenRun
 from seqwarrant.runner.jobs import Job
-from seqwarrant.runner.segments import PREDICTIONS, SCORES, Segments
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.twin import Approval
 from seqwarrant.spec.warrant import Covers
@@ -28,6 +28,7 @@ from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.digests import Digests, of_value
 
 FROZEN_PLAN = "SEQWARRANT_FROZEN_PLAN"  # The variable through which a job on a node finds it.
+_KINDS: dict[str | None, type[Scope]] = {None: FrozenPlan, "tools": FrozenRun}
 
 
 def _require_same_code(covers: Covers, digest: Digests) -> None:
@@ -36,11 +37,16 @@ def _require_same_code(covers: Covers, digest: Digests) -> None:
         raise Refusal(reason, f"Stopped, because {reason}. {warrants.APPROVE}")
 
 
-def plan_of_submitted_job() -> FrozenPlan:
+def _kind(covers: Covers) -> type[Scope]:
+    return _KINDS[covers.plan.get("kind")]
+
+
+def plan_of_submitted_job() -> Scope:
     """A job that waited in a queue runs what was approved, whatever config/ now says."""
     if FROZEN_PLAN not in os.environ:
         raise UserError("Only the gate submits jobs. Run snakemake without --mode.")
-    plan = FrozenPlan.model_validate_json(Path(os.environ[FROZEN_PLAN]).read_bytes())
+    frozen = Path(os.environ[FROZEN_PLAN]).read_bytes()
+    plan = _kind(Scope.model_validate_json(frozen).covers).model_validate_json(frozen)
     _require_same_code(plan.covers, Digests())
     return plan
 
@@ -62,7 +68,7 @@ class Gate:
         except Refusal as refusal:
             sha256, self._denial = None, refusal
         entry = self.history.approval if sha256 else None
-        self.plan = FrozenPlan(
+        self.plan = _kind(proposal.covers)(
             covers=proposal.covers,
             estimate=proposal.estimate,
             budget=decisions.budget(proposal.policies),
@@ -70,11 +76,7 @@ class Gate:
             approval=Approval(seq=entry["seq"], hash=entry["hash"]) if entry else None,
             segments={},
         )
-        for name, shards in proposal.estimate.score_shards.items():
-            setup = self.plan.setup(name)
-            self.plan.segments[name] = Segments.find(
-                self.history, project.digests, name, setup, shards
-            )
+        self.plan.find_segments(self.history, project.digests)
 
     @property
     def history(self) -> History:
@@ -87,12 +89,7 @@ class Gate:
     @property
     def given(self) -> dict[str, str]:
         """The digests of the files that no job of this plan makes: inputs, and kept segments."""
-        kept = [
-            path
-            for name in self.plan.scores
-            for pattern in (SCORES, PREDICTIONS)
-            for path in self.plan.segment_files(pattern, name, current=False)
-        ]
+        kept = self.plan.kept
         return self._approved | {path: self.history.made[path]["outputs"][path] for path in kept}
 
     def stale(self, planned: Sequence[Job]) -> list[Job]:
@@ -112,9 +109,10 @@ class Gate:
     def admit(self) -> None:
         """Before the DAG is built, or an environment made."""
         if templates.is_template(self.plan.covers):
+            filler = templates.filler(self.plan.covers)
             raise Refusal(
                 "the plan is a template",
-                "It has a `standing` section, so its samples come through `seqwarrant watch`.",
+                f"It has a `standing` section, so its runs come through `{filler}`.",
             )
         if self._denial:
             raise self._denial
@@ -149,13 +147,12 @@ class Gate:
 
     def require_ready(self, jobs: Sequence[Job], executor: str) -> None:
         """Only a model that has work to do needs its libraries, variables and GPU."""
-        cards = {card.name: card for card in self.plan.cards.values()}
-        scoring = (job for job in jobs if job.template.split()[1] == "score")
-        problems = [
-            problem
-            for model, conda in {job.params["model"]: job.conda for job in scoring}.items()
-            for problem in readiness.problems(cards[model], conda, executor)
-        ]
+        needed = {
+            card.name: (card, job.conda)
+            for job in jobs
+            for card in self.plan.models_of(job.template.split()[1], job.params)
+        }
+        problems = [p for need in needed.values() for p in readiness.problems(*need, executor)]
         if problems:
             raise Refusal("a model cannot run here", *problems)
 
@@ -181,7 +178,7 @@ class Gate:
             snakemake=metadata.version("snakemake"),
             executor=executor,
             jobs=jobs,
-            pending={name: pending[name] for name in [*self.plan.samples, ""]},
+            pending={name: pending[name] for name in [*self.plan.sample_names, ""]},
             renamed_contigs=self._proposal.findings.renamed,
         )
         wanted = {path for job in planned for path in job.outputs} | self.given.keys()

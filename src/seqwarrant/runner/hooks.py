@@ -24,7 +24,7 @@ from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.runner import dag
-from seqwarrant.runner.frozen import FrozenPlan
+from seqwarrant.runner.frozen import Scope
 from seqwarrant.runner.gate import FROZEN_PLAN, Gate, plan_of_submitted_job
 from seqwarrant.runner.recorder import Recorder
 from seqwarrant.runner.scheduler import GatedScheduler
@@ -41,7 +41,7 @@ _WRAPPED = (
 _OTHERS = ((snakemake.workflow, "JobScheduler"), (SnakemakeJob, "output_mintime"))
 
 
-def install(workflow: Any) -> FrozenPlan | None:
+def install(workflow: Any) -> Scope | None:
     """The plan to write the rules from, or None where it has problems and nothing can run."""
     needed = [*((workflow, name) for name in _WRAPPED), *_OTHERS]
     if not all(hasattr(owner, name) for owner, name in needed):

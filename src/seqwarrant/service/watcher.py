@@ -9,6 +9,7 @@ from pathlib import Path
 from seqwarrant.governance import filling
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Lapsed
+from seqwarrant.governance.signed import opened
 from seqwarrant.registry.servers import cores
 from seqwarrant.runner import children
 from seqwarrant.service import runs
@@ -16,6 +17,8 @@ from seqwarrant.service.drop import Memory, survey
 from seqwarrant.service.tickets import Ticket, Tickets
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.plan import Standing
+from seqwarrant.spec.warrant import Warrant
 
 POLL = 2.0  # Seconds between passes.
 
@@ -79,7 +82,8 @@ class Watcher:
 
     def _signed_folder(self) -> Path | None:
         try:
-            signed, terms = filling.in_force(self._project, runs.ENTRY_POINT)
+            signed, _ = filling.in_force(self._project, runs.ENTRY_POINT)
+            terms = Standing.model_validate(opened(signed, Warrant).covers.plan["standing"])
         except Lapsed as lapsed:
             self._warrant, self._lapsed = None, lapsed
             return None

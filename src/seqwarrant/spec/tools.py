@@ -49,8 +49,8 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
 
 from seqwarrant.spec.cards import Licence
-from seqwarrant.spec.documents import Frozen, Name
-from seqwarrant.spec.plan import DataClass, Terms, Text
+from seqwarrant.spec.documents import Frozen, Name, read_yaml
+from seqwarrant.spec.plan import DataClass, Plan, Terms, Text
 
 Kind = Literal["value", "text", "word", "file", "folder", "fixed", "model"]
 Command = tuple[str | tuple[str, ...], ...]
@@ -74,6 +74,10 @@ class Resources(Frozen):
     ram_gb: float = Field(default=2, ge=0.1, le=10**6)
     gpu: int = Field(default=0, ge=0, le=10**6)
     minutes: int = Field(default=10, ge=1, le=10**7)
+
+    @property
+    def cpu_hours(self) -> float:
+        return self.cpu * self.minutes / 60
 
     @property
     def budgeted(self) -> dict[str, int]:
@@ -218,3 +222,37 @@ class ToolPlan(Frozen):
     fixed: FixedInputs = Field(default_factory=dict)
     models: tuple[Name, ...] = ()
     standing: Serving = Field(default_factory=Serving)
+
+
+def read_plan(path: Path) -> Plan | ToolPlan:
+    data = read_yaml(path)
+    kind = ToolPlan if isinstance(data, dict) and "kind" in data else Plan
+    return kind.parse(data, str(path))
+
+
+class Asked(Frozen):
+    """A child's private copy of its run, with the uploads that it names."""
+
+    run: ToolRun
+    uploads: dict[str, Path]
+
+
+class Filled(Frozen):
+    """A run as its warrant and its job have it: no free text, and logical names for paths."""
+
+    model_config = ConfigDict(str_strip_whitespace=False)
+
+    sample: Literal["run"] = "run"  # It stands where a plan of samples has its one.
+    tool_id: str
+    values: dict[str, list[str]]  # By blank. An input that is false has none.
+    files: dict[str, str]  # By blank: an input whose path it is.
+    words: dict[str, str]  # By blank: an input that holds its values, a line each.
+    builds: dict[str, str]  # By blank: an input that it is built from.
+    programs: dict[str, str]  # By the card's name for each.
+    also: list[str]  # Inputs that the command finds by itself: a model's weights.
+    resources: Resources
+
+    @property
+    def inputs(self) -> list[str]:
+        named = (self.files, self.words, self.builds, self.programs)
+        return sorted({*self.also, *(name for part in named for name in part.values())})

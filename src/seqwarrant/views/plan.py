@@ -1,11 +1,14 @@
 """A plan in words: what a person reads before signing, and what a report says was signed."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from seqwarrant.governance.estimate import Estimate
+from seqwarrant.governance.names import OPEN, fixed_name, program_name
 from seqwarrant.spec.cards import SENDS_TO
 from seqwarrant.spec.literature import Searches
+from seqwarrant.spec.tools import Filled, ToolCard, arguments
 from seqwarrant.spec.warrant import Covers, Warrant
 
 _NAMED = 12
@@ -127,8 +130,51 @@ def _analyses(covers: Covers) -> Iterator[tuple[str, str]]:
         )
 
 
+def _tool(covers: Covers, card: ToolCard) -> str:
+    most = ", ".join(f"{name} {value:g}" for name, value in card.max_resources)
+    builds = (f"; first {shlex.join(arguments(command))}" for command in card.commands[1:])
+    programs = (
+        f"; {name} ({_file(covers, program_name(card.tool_id, index, name))})"
+        for index, name in enumerate(card.bound_programs)
+    )
+    command = shlex.join(arguments(card.command))
+    return f"{card.tool_id}: {command}{''.join([*builds, *programs])}; at most {most}"
+
+
+def _tools(covers: Covers) -> Iterator[tuple[str, str]]:
+    plan, terms = covers.plan, covers.plan["standing"]
+    yield from (("Purpose", plan["purpose"]), ("Data class", plan["data_class"]))
+    run = Filled.model_validate(covers.samples[0]) if covers.samples else None
+    if run:
+        given = [f"{k} {some(v)}" for k, v in run.values.items() if not k.endswith("?")]
+        given += [f"{n} ({_file(covers, n)})" for n in run.inputs if n.startswith(OPEN)]
+        yield "Run", f"{run.tool_id}: {'; '.join(given) or 'no inputs'}"
+    else:
+        folders = "".join(f", files in {folder}" for folder in terms["folders"])
+        yield (
+            "Runs",
+            f"OPEN: any tool below, on text, uploads{folders}"
+            f", run by {' or '.join(terms['entry_points'])} with nobody asked again, up to "
+            f"{counted(terms['runs'], 'run')} and {terms['cpu_hours']:g} CPU hours in all",
+        )
+    for name in [run.tool_id] if run else plan["tools"]:
+        yield "Tool", _tool(covers, card := ToolCard.model_validate(plan["tools"][name]))
+        if card.address:
+            yield "Hosted", f"Inputs will leave this site: {name} sends them to {card.address}"
+    for key, names in plan["fixed"].items():
+        for name in names:
+            if not run or fixed_name(key, name) in run.inputs:
+                yield "Fixed", f"{key} {name} ({_file(covers, fixed_name(key, name))})"
+    yield "Models", ", ".join(plan["models"]) or "none"
+    for name, address in plan["models"].items():
+        if address:
+            yield "Hosted", f"Variants will leave this site: {name} sends them to {address}"
+
+
 def describe(covers: Covers) -> list[tuple[str, str]]:
     """Labels and their text."""
+    if "tools" in covers.plan:
+        return list(_tools(covers))
     plan, regions = covers.plan, covers.plan["regions"]
     if isinstance(regions, str):
         regions = [f"a BED file ({_file(covers, regions)})"]

@@ -70,6 +70,9 @@ def trace(project: Project, path: str) -> Trace:
     lineage, place = Lineage(project), project.root / path
     # A pinned input is a link, so the last part is left as it is.
     file = os.path.relpath(place.parent.resolve() / place.name, project.root.resolve())
+    if (name := "/".join(Path(file).parts[:2])) in lineage.history.children:
+        found = trace(Project(project.root / name), os.path.relpath(file, name))
+        return found.model_copy(update={"file": file, "child": name})
     if not (sha256 := lineage.history.digest(file)):
         raise UserError(
             f"{path} has no warrant: no recorded job made it, or it has been set aside. "

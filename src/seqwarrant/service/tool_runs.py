@@ -1,0 +1,193 @@
+"""A tool's run as a child of the service's project, under that one's standing warrant."""
+
+import functools
+import os
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from seqwarrant.governance import decisions, filling, open_fields, policies, templates, warrants
+from seqwarrant.governance.offer import Offer
+from seqwarrant.governance.project import PLAN, POLICY, RESULTS, Project
+from seqwarrant.governance.proposal import examine_tools
+from seqwarrant.governance.refusal import Refusal
+from seqwarrant.governance.signed import opened, stored
+from seqwarrant.governance.verify import verify
+from seqwarrant.registry import routing, tools, weights
+from seqwarrant.registry.cards import model_cards
+from seqwarrant.runner import children
+from seqwarrant.spec.documents import named_resource, read_json, typed_path
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.tools import RESULT, Asked, Problem, Serving, ToolCard, ToolPlan, ToolRun
+from seqwarrant.spec.warrant import Warrant
+from seqwarrant.storage.atomic import write_bytes
+
+SERVICE, ENTRY_POINT = "service", "serve"
+_SEARCHED_BYTES = 100 * 10**6  # A larger reference is a BLAST database only if a person says so.
+_JUDGING = threading.Lock()
+
+
+def service_project(project: Project, tools_file: Path | None = None) -> Project:
+    """Written if absent. After that the plan is a person's, but for which file has the cards."""
+    root = project.root.absolute() / SERVICE
+    cards = _from(root, str(tools_file.absolute())) if tools_file else None
+    if tools_file:
+        _require_schemas(tools_file)
+    if not (root / PLAN).exists():
+        in_force = policies.in_force(project)
+        (root / POLICY).parent.mkdir(parents=True, exist_ok=True)
+        if not (root / POLICY).is_symlink():
+            (root / POLICY).symlink_to(Path("../..") / POLICY)
+        children.copy_workflow(project.root, root)
+        _write(root, _first_plan(root, in_force, cards))
+    elif cards and (plan := ToolPlan.read(root / PLAN)).cards != cards:
+        _write(root, plan.model_copy(update={"cards": cards}))
+    policies.founded(service := Project(root), policies.as_written(service)[str(POLICY)])
+    return service
+
+
+def _require_schemas(file: Path) -> None:
+    from jsonschema import Draft202012Validator, SchemaError
+
+    for card in tools.tools_file(file).tools:
+        for key in ("inputs_schema", "outputs_schema"):
+            try:
+                Draft202012Validator.check_schema(getattr(card, key))
+            except SchemaError as error:
+                fault = f"{key} of {card.tool_id} is no JSON Schema: {error.message}"
+                raise UserError(f"{file}: {fault}. Correct it.") from None
+
+
+def _write(root: Path, plan: ToolPlan) -> None:
+    write_bytes(root / PLAN, yaml.safe_dump(plan.plain(), sort_keys=False).encode())
+
+
+def _from(root: Path, text: str) -> str:
+    """A path of the project above, as the service's plan gives it."""
+    if named_resource(text):
+        return text
+    path = root.parent / typed_path(text)
+    return str(".." / path.relative_to(root.parent) if path.is_relative_to(root.parent) else path)
+
+
+def _first_plan(root: Path, in_force: decisions.Policies, cards: str | None) -> ToolPlan:
+    """The project's own references and sources, and every tool and model that can run here."""
+    own = Plan.read(root.parent / PLAN)
+    fasta = root.parent / typed_path(own.reference.fasta)
+    small = fasta.is_file() and fasta.stat().st_size <= _SEARCHED_BYTES
+    fixed = {
+        "reference": {"reference": own.reference.fasta},
+        "database": {"reference": own.reference.fasta} if small else {},
+        "genes": {"genes": own.reference.genes},
+        "source": {source.name: source.vcf for source in own.annotate},
+    }
+    for key in ("definitions", "recommendations"):
+        fixed[key] = {key: text} if (text := getattr(own.pgx, key, None)) else {}
+    chosen = {entry.model for entry in own.score}
+    models = [
+        card.name
+        for card in model_cards()
+        if (card.name in chosen or not card.hosted)
+        and weights.is_installed(card)
+        and not any(any(routing.denials(p, card, own.data_class)) for p in in_force.values())
+        and (card.resources.gpu != "required" or decisions.budget(in_force).gpu)
+    ]
+    folders = in_force[str(POLICY)].input_folders or ()
+    plan = ToolPlan(
+        purpose="Run tools for the service's users",
+        data_class=own.data_class,
+        tools=tuple(tools.tool_cards()),
+        cards=cards,
+        fixed={k: {n: _from(root, t) for n, t in named.items()} for k, named in fixed.items()},
+        models=tuple(models),
+        standing=Serving(
+            cpu_hours=min(Serving().cpu_hours, decisions.budget(in_force).cpu_hours),
+            folders=tuple(_from(root, folder) for folder in folders),
+        ),
+    )
+    offer = Offer(root, plan, in_force)
+    able = [
+        name
+        for name in plan.tools
+        if not offer.lacks(card := offer.cards[name])
+        and not any(any(decisions.tool_denials(p, card, own.data_class)) for p in in_force.values())
+    ]
+    return plan.model_copy(update={"tools": tuple(able)})
+
+
+def offer(service: Project) -> Offer:
+    """Its `cards` are the tools that can be asked for, and its `fixed` the names to choose from."""
+    root = service.root.absolute()
+    return Offer(root, ToolPlan.read(root / PLAN), policies.as_written(service))
+
+
+def problems(service: Project, run: ToolRun, uploads: Mapping[str, Path]) -> list[Problem]:
+    """All that `prepare` would refuse the run for. It is safe in any thread."""
+    hours, found = 0.0, []
+    try:
+        found = open_fields.problems(offered := offer(service), run, uploads)
+        if not found:
+            hours = offered.cards[run.tool_id].granted(run.resources).cpu_hours
+        with _JUDGING:
+            lapsed = _lapsed(_own_copy(offered.root), offered, hours)
+    except UserError as error:
+        lapsed = [text.replace(warrants.APPROVE, "").strip() for text in error.problems]
+    if lapsed:
+        sign = f"Run `seqwarrant approve --standing --key KEY` in {service.root.absolute()}."
+        found.insert(0, Problem(code="not_approved", message=" ".join([*lapsed, sign])))
+    return found
+
+
+@functools.cache
+def _own_copy(root: Path) -> Project:
+    """A project follows its ledger as it grows, which two threads must not do at once."""
+    return Project(root)
+
+
+def _lapsed(service: Project, offered: Offer, hours: float) -> list[str]:
+    warrants.current(service, examine_tools(offered, service.digests))
+    return list(templates.overdrafts(offered.plan.standing, service.history, ENTRY_POINT, hours))
+
+
+def prepare(service: Project, run_id: str, run: ToolRun, uploads: Mapping[str, Path]) -> Project:
+    """The child, authorised and ready for Snakemake. It changes folder, so a worker calls it.
+
+    It raises Lapsed for what is wrong with the warrant, and Refusal for what is with the run.
+    """
+    named = {value for value in run.inputs.values() if isinstance(value, str)}
+    asked = Asked(run=run, uploads={key: uploads[key].absolute() for key in named & {*uploads}})
+    content = asked.model_dump_json(exclude_unset=True).encode()
+    child = children.create_with(service, run_id, open_fields.ASKED, content)
+    with service.recording_refusals(ENTRY_POINT):
+        filling.fill(service, child, ENTRY_POINT)
+    return child
+
+
+def result_files(child: Project) -> dict[str, Path]:
+    """By name, as the ledger has them. `results` verifies them."""
+    return {os.path.relpath(path, RESULTS): child.root / path for path in child.history.results}
+
+
+def results(child: Project) -> dict[str, Any]:
+    """Raises Refusal unless they verify, and fit the schema of the card that was approved."""
+    if faults := verify(child, inputs=False).faults:
+        raise Refusal("a child run does not verify", *faults)
+    if not (path := result_files(child).get(RESULT)):
+        raise Refusal("the run has no results", "The run has no results. See its log.")
+    covers = opened(stored(child, Warrant, child.history.run_warrant or ""), Warrant).covers
+    card = ToolCard.model_validate(covers.plan["tools"][covers.samples[0]["tool_id"]])
+    found = read_json(path)
+    if faults := open_fields.schema_faults(
+        {**card.outputs_schema, "type": "object"}, found, RESULT
+    ):
+        raise Refusal("the results do not fit the tool's schema", *faults)
+    return dict(found)
+
+
+def conclude(service: Project, child: Project) -> None:
+    """Record its head in the service's ledger, however it ended."""
+    filling.collect(service, child)
