@@ -7,6 +7,7 @@ inputs_schema:
   properties:
     sequence:
       type: string
+      format: nucleotides
       minLength: 1
       maxLength: 1000000
       description: FASTA of up to 1,000 records, or bases alone.

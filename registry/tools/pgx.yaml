@@ -33,10 +33,11 @@ outputs_schema:
           candidates: {type: integer, description: How many diplotypes fit.}
 fixed:
   definitions: {}
-  cpic: {optional: true}
+  recommendations: {optional: true}
 command: [
   seqwarrant, step, steps.tools.pgx.pgx, --vcf, "{vcf}", --definitions, "{definitions}",
-  [--cpic, "{cpic}"], --genes, ["{genes}"], [--absent-is-reference, "{absent_is_reference}"],
+  [--cpic, "{recommendations}"], --genes, ["{genes}"],
+  [--absent-is-reference, "{absent_is_reference}"],
   --threads, "{threads}", --result, "{result}",
 ]
 outputs: [calls.tsv, recommendations.tsv]

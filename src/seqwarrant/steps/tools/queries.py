@@ -18,7 +18,7 @@ class Query(NamedTuple):
     bases: str
 
 
-def read_queries(pasted: str) -> list[Query]:
+def read_queries(pasted: str, where: str = "sequence") -> list[Query]:
     """A record with no name is called after its place: query_1, query_2, ..."""
     records: list[tuple[list[str], list[str]]] = []
     for line in map(str.strip, re.split(r"[\r\n]+", pasted.removeprefix("\ufeff"))):
@@ -29,14 +29,14 @@ def read_queries(pasted: str) -> list[Query]:
             records[-1][1].append(_LAYOUT.sub("", line))
     if not 1 <= len(records) <= MAX_QUERIES:
         raise UserError(
-            f"sequence holds {len(records):,} records. Give 1 to {MAX_QUERIES:,}, "
+            f"{where} holds {len(records):,} records. Give 1 to {MAX_QUERIES:,}, "
             "as FASTA or as bases alone."
         )
     queries = []
     for number, (words, lines) in enumerate(records, 1):
         letters = "".join(lines)
         if fault := not_nucleotides(letters):
-            raise UserError(f"sequence: record {number} {fault}. Give DNA or RNA in IUPAC letters.")
+            raise UserError(f"{where}: record {number} {fault}. Give DNA or RNA in IUPAC letters.")
         name = words[0][:_MAX_NAME] if words else f"query_{number}"
         queries.append(Query(name, letters.upper().replace("U", "T")))
     return queries

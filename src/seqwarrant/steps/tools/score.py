@@ -10,6 +10,7 @@ from seqwarrant.models.adapter import HEADLINE
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.weights import installed
 from seqwarrant.spec.documents import read_json
+from seqwarrant.spec.errors import UserError
 from seqwarrant.steps.scoring import score as step
 from seqwarrant.steps.tools.results import count, first_rows, write_result, write_tsv
 from seqwarrant.steps.tools.variants import variants_file
@@ -29,7 +30,10 @@ def score(
 ) -> None:
     """Writes scores.tsv, with every metric, and the model's raw predictions.parquet."""
     card = model_card(model)
-    resolved = card.resolve(read_json(parameters) if parameters else {}, "parameters")
+    given = read_json(parameters) if parameters else {}
+    if not isinstance(given, dict):
+        raise UserError('parameters must hold a JSON object, such as {"distance": 500}.')
+    resolved = card.resolve(given, "parameters")
     with TemporaryDirectory() as scratch:
         alleles = step.score(
             card=card,
