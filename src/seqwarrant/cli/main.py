@@ -15,6 +15,7 @@ from seqwarrant.spec.errors import UserError
 # Each is a module here, with a function or a Typer of the same name.
 PANELS = {
     "Start": ["demo", "init", "plan", "check", "doctor", "watch"],
+    "Serve": ["serve", "tokens"],
     "Sign": ["approve", "request", "revoke", "release"],
     "Read and audit": [
         "status",

@@ -17,7 +17,7 @@ from seqwarrant.governance.project import Project
 from seqwarrant.service.database import Database
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.servers import ServerCard
-from seqwarrant.spec.tools import ToolRun
+from seqwarrant.spec.tools import Resources, ToolRun
 
 RunState = Literal["QUEUED", "RUNNING", "COMPLETED", "FAILED", "CANCELLED"]
 ENDED = ("COMPLETED", "FAILED", "CANCELLED")
@@ -36,6 +36,7 @@ class Run:
     owner: str
     request: ToolRun
     uploads: dict[str, Path]
+    granted: Resources  # With the card's defaults.
     server: ServerCard  # As it was when the run was accepted.
     idempotency_key: str | None
     state: RunState
@@ -92,8 +93,9 @@ class State:
         """The newest first. With no owner, everybody's."""
         return self._runs("owner = coalesce(?, owner) ORDER BY rowid DESC LIMIT ?", owner, limit)
 
-    def unfinished(self, owner: str | None = None) -> list[Run]:
-        return self._runs(f"{_OPEN} AND owner = coalesce(?, owner)", owner)
+    def count_unfinished(self, owner: str) -> int:
+        query = f"SELECT count(*) FROM runs WHERE {_OPEN} AND owner = ?"
+        return int(self._rows(query, owner)[0][0])
 
     def running(self) -> list[Run]:
         return self._runs("state = 'RUNNING'")
@@ -115,19 +117,20 @@ class State:
         owner: str,
         request: ToolRun,
         uploads: Mapping[str, Path],
+        granted: Resources,
         server: ServerCard,
         key: str | None = None,
     ) -> str:
         run_id = f"r{secrets.token_hex(8)}"
         files = json.dumps({name: str(path) for name, path in uploads.items()})
-        values = (_text(request), files, server.model_dump_json(), key, time.time())
+        values = (_text(request), files, granted.model_dump_json(), server.model_dump_json(), key)
         with self._db.writing() as db:
             if before := self.repeated(owner, key, request):
                 return before.run_id
             db.execute(
-                "INSERT INTO runs (run_id, owner, request, uploads, server, idempotency_key, "
-                "submitted, state) VALUES (?, ?, ?, ?, ?, ?, ?, 'QUEUED')",
-                (run_id, owner, *values),
+                "INSERT INTO runs (run_id, owner, request, uploads, granted, server, "
+                "idempotency_key, submitted, state) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'QUEUED')",
+                (run_id, owner, *values, time.time()),
             )
             _note(db, run_id, f"Accepted for the server {server.server_id}.")
         return run_id
@@ -222,6 +225,7 @@ def _run(row: sqlite3.Row) -> Run:
     parsed: dict[str, Any] = {
         "request": ToolRun.model_validate(json.loads(row["request"])),
         "uploads": {name: Path(path) for name, path in json.loads(row["uploads"]).items()},
+        "granted": Resources.model_validate_json(row["granted"]),
         "server": ServerCard.model_validate_json(row["server"]),
         "cancelling": bool(row["cancelling"]),
     }

@@ -37,8 +37,11 @@ class Refused(HTTPException):
 def failure(
     status: int, errors: Sequence[tuple[str, str]], headers: Mapping[str, str] | None = None
 ) -> JSONResponse:
-    listed = [Error(code=code, message=_sendable(text)) for code, text in errors[:_MOST_ERRORS]]
-    return JSONResponse(Failure(errors=listed).model_dump(), status, headers)
+    return JSONResponse(Failure(errors=listed(errors)).model_dump(), status, headers)
+
+
+def listed(errors: Sequence[tuple[str, str]]) -> list[Error]:
+    return [Error(code=code, message=_sendable(text)) for code, text in errors[:_MOST_ERRORS]]
 
 
 def _sendable(text: str) -> str:

@@ -1,0 +1,114 @@
+"""What the service offers, and asking it for a run."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header
+from pydantic import BaseModel
+
+from seqwarrant.governance.offer import Offer
+from seqwarrant.service import tool_runs
+from seqwarrant.service.api.caller import Anyone, Submitter
+from seqwarrant.service.api.errors import Error, Refused, failure, listed
+from seqwarrant.service.api.limits import Limits
+from seqwarrant.service.dispatch import Dispatcher, Placement
+from seqwarrant.service.state import KeyReused
+from seqwarrant.spec.servers import ServerCard
+from seqwarrant.spec.tools import Resources, ToolCard, ToolRun
+
+Key = Annotated[str | None, Header(max_length=255, description="A repeat gives the same run.")]
+
+
+class Tool(BaseModel):
+    tool_id: str
+    display_name: str
+    description: str
+    inputs_schema: dict[str, Any]
+    outputs_schema: dict[str, Any]
+    outputs: list[str]
+    requirements: list[str]
+    resources: Resources
+    max_resources: Resources
+
+
+class Tools(BaseModel):
+    tools: list[Tool]
+
+
+class Servers(BaseModel):
+    servers: list[ServerCard]
+
+
+class Verdict(BaseModel):
+    ok: bool
+    errors: list[Error]
+    warnings: list[Error]
+    server_id: str | None
+
+
+class Accepted(BaseModel):
+    run_id: str
+
+
+def submit_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
+    router = APIRouter(prefix="/api")
+    service, state = dispatcher.service, dispatcher.state
+
+    def judge(run: ToolRun, name: str) -> Placement:
+        uploads = state.uploads(name)
+        if problems := tool_runs.problems(service, run, uploads):
+            return Placement(None, problems)
+        return dispatcher.place(run, tool_runs.offer(service).cards[run.tool_id], uploads)
+
+    @router.get("/tools", tags=["offers"])
+    def tools() -> Tools:
+        """Those in the service's plan. An input that is chosen by name has its names as `enum`."""
+        offer = tool_runs.offer(service)
+        return Tools(tools=[_described(card, offer) for card in offer.cards.values()])
+
+    @router.get("/servers", tags=["offers"])
+    async def servers() -> Servers:
+        """In order of preference."""
+        return Servers(servers=list(dispatcher.servers))
+
+    @router.post("/runs/validate", tags=["runs"])
+    def validate(run: ToolRun, who: Anyone) -> Verdict:
+        """What `submit` would say, and the server that would run it. Nothing starts."""
+        placed, warnings = judge(run, who.name), []
+        if placed.server and placed.server.adapter_type == "http":
+            warnings.append(("leaves_site", f"The inputs would go to {placed.server.url}."))
+        if who.role != "submitter":
+            warnings.append(("forbidden", "Only a submitter's token may submit it."))
+        return Verdict(
+            ok=placed.server is not None,
+            errors=listed([(problem.code, problem.message) for problem in placed.problems]),
+            warnings=listed(warnings),
+            server_id=placed.server.server_id if placed.server else None,
+        )
+
+    @router.post("/runs/submit", tags=["runs"], response_model=Accepted)
+    def submit(run: ToolRun, who: Submitter, idempotency_key: Key = None) -> Any:
+        key = idempotency_key or None
+        try:
+            # A repeat is answered even where the warrant has lapsed since.
+            if before := state.repeated(who.name, key, run):
+                return Accepted(run_id=before.run_id)
+            if state.count_unfinished(who.name) >= limits.unfinished_runs:
+                message = f"You may have {limits.unfinished_runs:,} unfinished runs. Wait for some."
+                raise Refused(429, "too_many_runs", message, {"Retry-After": "10"})
+            placed = judge(run, who.name)
+            if not placed.server:
+                return failure(422, [(p.code, p.message) for p in placed.problems])
+            uploads = state.uploads(who.name)
+            return Accepted(run_id=dispatcher.submit(who.name, run, placed.server, uploads, key))
+        except KeyReused as error:
+            raise Refused(409, "idempotency_conflict", str(error)) from None
+
+    return router
+
+
+def _described(card: ToolCard, offer: Offer) -> Tool:
+    choices = {name: list(offer.fixed[name]) for name in card.named("fixed")}
+    choices |= {name: list(offer.plan.models) for name in card.named("model")}
+    named = {name: card.properties[name] | {"enum": among} for name, among in choices.items()}
+    schema = card.inputs_schema | {"properties": card.properties | named}
+    return Tool.model_validate(dict(card) | {"inputs_schema": schema})
