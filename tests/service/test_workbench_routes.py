@@ -10,9 +10,11 @@ from fastapi.testclient import TestClient
 from seqwarrant.governance.project import Project
 from seqwarrant.service.api.caller import Caller, caller
 from seqwarrant.service.api.errors import handle_errors
+from seqwarrant.service.tool_runs import service_project
 from seqwarrant.service.workbench import routes
 from seqwarrant.service.workbench.workers import Workers
 from tests.builders.language_model import Scripted
+from tests.builders.project import seqwarrant
 
 pytestmark = pytest.mark.xdist_group("workbench")  # They share a worker.
 
@@ -75,6 +77,15 @@ def test_a_plan_waits_for_two_people_and_then_runs(bench, lab):
     lab.wait_for("ended", outcome="completed")
     jobs = client.get("jobs").json()
     assert (jobs["run"], {row["state"] for row in jobs["work"]}) == ("completed", {"done"})
+
+
+def test_the_services_standing_warrant_waits_beside_the_plan(bench, lab):
+    client, service = bench(lab), service_project(Project(lab.root))
+    command = client.get("approvals").json()[1]["command"]
+    assert command.endswith("/service && seqwarrant approve --standing --key KEY")
+    seqwarrant(service.root, "approve", "--standing", "--key", lab.home / "ada", "--yes").ok()
+    states = {each["of"]: each["state"] for each in client.get("approvals").json()}
+    assert states == {"plan": "needs_signature", "service": "signed"}
 
 
 def test_the_plan_shows_its_changes_and_cost_or_its_problems(bench, finished):

@@ -10,6 +10,7 @@ from pydantic import Field
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.contigs import plain_name
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.spelling import spelled
 from seqwarrant.genome.transcripts import TERMS
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.pseudonyms import Pseudonyms
@@ -97,7 +98,7 @@ def is_variant(saved: Saved, text: str) -> pl.Expr:
         if not any("ID" in source.fields for source in saved.plan.annotate):
             raise UserError(f"No source gives the results an ID. Write {text} as chr20:1000:A>G.")
         return lookup.identified(saved, text)
-    alleles = lookup.spelled(text, _reference(saved.project)).select(ALLELE[:4])
+    alleles = spelled(text, _reference(saved.project)).select(ALLELE[:4])
     return pl.any_horizontal(
         pl.all_horizontal(pl.col(key) == value for key, value in allele.items())
         for allele in alleles.iter_rows(named=True)

@@ -35,7 +35,7 @@ def chat_routes(project: Project, views: Workers, speaker: Workers) -> APIRouter
         opening = {"conversation": transcript.name, "text": said.request}
         await asyncio.to_thread(transcripts.add, project, transcript, "request", opening)
         try:
-            await speaker("planner:turn", project.root, transcript, said)
+            await speaker(".planner:turn", project.root, transcript, said)
             return
         except UserError as error:
             text = str(error)
@@ -56,7 +56,7 @@ def chat_routes(project: Project, views: Workers, speaker: Workers) -> APIRouter
     @routes.get("/planner")
     async def planner(_: Submitter) -> Planner:
         """The language model that chat uses, or how to set one."""
-        found: Planner = await views("planner:configured", project.root)
+        found: Planner = await views(".planner:configured", project.root)
         return found
 
     @routes.get("/conversations")

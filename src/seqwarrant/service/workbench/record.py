@@ -1,4 +1,4 @@
-"""The plan, its approval, its jobs and the ledger. Each function runs in a worker."""
+"""The plan, its approval, and the ledger. Each function runs in a worker."""
 
 import shlex
 from typing import Literal
@@ -17,7 +17,6 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Request
 from seqwarrant.views import log, verdict
 from seqwarrant.views.plan import cost, describe
-from seqwarrant.views.status import Status, status
 
 
 def plan(project: Project) -> PlanView:
@@ -78,20 +77,13 @@ def _command(project: Project, words: str) -> str:
     return f"cd {shlex.quote(str(project.root))} && seqwarrant {words}"
 
 
-def start(project: Project, profile: str) -> None:
-    launcher.start_under(project, profile)
-
-
-def jobs(project: Project) -> Status:
-    return status(project)
-
-
 def ledger(project: Project, last: int, with_jobs: bool) -> LedgerView:
     found = verify(project, inputs=False)
     lines, _ = log.log(project, log.Filter(last=last), with_jobs)
+    under_way = " A run is under way, and its unfinished files count as faults."
     return LedgerView(
         verified=not found.faults,
-        headline=verdict.headline(found),
+        headline=verdict.headline(found) + under_way * bool(found.faults and project.is_running()),
         faults=found.faults,
         statements=verdict.statements(found),
         lines=[Sentence.model_validate(vars(line)) for line in lines],

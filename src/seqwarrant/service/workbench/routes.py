@@ -80,24 +80,24 @@ def router(root: Path) -> APIRouter:
         for of, folder in folders.items():
             stamp = _stamp(folder)
             if of not in known or (known[of][1].done() and known[of][0] != stamp):
-                known[of] = stamp, asyncio.create_task(views("record:waiting", folder, of))
+                known[of] = stamp, asyncio.create_task(views(".record:waiting", folder, of))
         return [await asyncio.shield(known[of][1]) for of in folders]
 
     @routes.post("/start", status_code=202, response_model=replies.Start)
     async def start(_: Submitter, wanted: replies.Start) -> Any:
         """Start the plan, if a person's warrant covers it as it stands now."""
-        await views("record:start", root, wanted.profile)
+        await views("seqwarrant.runner.launcher:start_under", root, wanted.profile)
         return wanted
 
     @routes.get("/catalogue", response_model=replies.Catalogue)
     async def catalogue() -> Any:
         """Models and resources."""
-        return await views("catalogue:catalogue", root)
+        return await views(".catalogue:catalogue", root)
 
     @routes.get("/ledger", response_model=replies.LedgerView)
     async def ledger(last: Annotated[int, Query(ge=1, le=5000)] = 200, jobs: bool = False) -> Any:
         """Its last lines. Each call checks the chain, the signatures and every result again."""
-        return await views("record:ledger", root, last, jobs)
+        return await views(".record:ledger", root, last, jobs)
 
     routes.include_router(_data_routes(root, views))
     routes.include_router(chat_routes(Project(root), views, speaker))
@@ -110,22 +110,22 @@ def _data_routes(root: Path, views: Workers) -> APIRouter:
     @routes.get("/plan", response_model=replies.PlanView)
     async def plan() -> Any:
         """The plan in words, with its changes and cost, or else its problems."""
-        return await views("record:plan", root)
+        return await views(".record:plan", root)
 
     @routes.get("/jobs", response_model=Status)
     async def jobs() -> Any:
         """The warrant, the last run, and each sample's jobs."""
-        return await views("record:jobs", root)
+        return await views("seqwarrant.views.status:status", root)
 
     @routes.get("/variants", response_model=replies.Variants)
     async def variants(paging: Annotated[replies.Paging, Query()]) -> Any:
         """One page of the saved table, with each column's evidence layer."""
-        return await views("results:variants", root, paging)
+        return await views(".results:variants", root, paging)
 
     @routes.get("/figures", response_model=list[replies.FigureChoice])
     async def figures() -> Any:
         """Those that the results hold, besides each variant's tracks."""
-        return await views("results:figures", root)
+        return await views(".results:figures", root)
 
     @routes.get(
         "/figures/{figure}", response_class=Response, responses={200: {"content": {_SVG: {}}}}
@@ -135,15 +135,15 @@ def _data_routes(root: Path, views: Workers) -> APIRouter:
     ) -> Response:
         """`of` is a variant such as chr20:1000:A>G, a saturated region's name, or a locus."""
         choice = replies.FigureChoice(figure=figure, model=model, of=of)
-        return Response(await views("results:figure", root, choice), media_type=_SVG)
+        return Response(await views(".results:figure", root, choice), media_type=_SVG)
 
     @routes.get("/twins", response_model=list[str])
     async def twins() -> Any:
         """The samples that have one."""
-        return await views("results:twins", root)
+        return await views(".results:twins", root)
 
     @routes.get("/twins/{sample}", response_model=replies.TwinView)
     async def twin(sample: Words) -> Any:
-        return await views("results:twin", root, sample)
+        return await views(".results:twin", root, sample)
 
     return routes

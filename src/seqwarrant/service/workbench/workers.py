@@ -8,8 +8,8 @@ import threading
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import chdir
+from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from seqwarrant.governance.project import Project
@@ -24,7 +24,7 @@ class Workers:
         self._pool: ProcessPoolExecutor | None = None
 
     async def __call__(self, work: str, root: Path, *arguments: object) -> Any:
-        """`work` is `module:function` in this package: by name, so the server imports none."""
+        """`work` is `module:function`. It goes by name, so that the server need not import it."""
         if self._pool is None:
             spawn = multiprocessing.get_context("spawn")  # A fork would copy other threads' locks.
             self._pool = ProcessPoolExecutor(self._count, spawn, _follow_the_server)
@@ -57,7 +57,8 @@ def _follow_the_server() -> None:
 
 
 def _perform(work: str, root: Path, *arguments: object) -> object:
-    function: Callable[..., object] = resolve_name(f"{__package__}.{work}")
+    module, name = work.split(":")
+    function: Callable[..., object] = getattr(import_module(module, __package__), name)
     try:
         with chdir(root):
             return function(Project(root), *arguments)
