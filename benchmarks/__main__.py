@@ -26,6 +26,7 @@ SUITES = (
     "scale",
     "commands",
     "audit",
+    "service",
 )
 PAGE = ROOT / "docs" / "performance.md"
 FIGURES = (

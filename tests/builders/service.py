@@ -82,7 +82,7 @@ def serving(lab, *options, signed=True, env=None):
         while "Serving at " not in (text := log.read_text()) or not text.endswith("\n"):
             assert process.poll() is None, log.read_text()
             time.sleep(0.02)
-        if "?token=" in text:
+        if "Open http" in text:  # Only the first start prints a token.
             kept.write_text(text.split("?token=")[1].split()[0])
         url = text.split("Serving at ")[1].split()[0]
         service = Service(lab, process, log, url, kept.read_text())

@@ -5,10 +5,13 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 
 import pytest
 
 from tests.builders.project import ended
+from tests.builders.service import serving
+from tests.builders.submissions import require_right_search_and_scores, servers_file, tools_file
 from tests.conftest import ROOT
 
 QUICK = ["--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1]
@@ -95,6 +98,25 @@ def test_a_job_that_outlives_its_head_is_waited_for_and_run_again(lab, slurm):
     lab.snakemake(target, env=slurm).ok()
     assert (lab / target).read_text().startswith(">")
     assert "head process ended" in lab.ledger("failed")[0]["reason"]
+
+
+@needs("slurmctld")
+@needs("blastn")
+def test_the_service_searches_scores_and_cancels_on_slurm(lab, slurm, ci_spliceai):
+    lab.plan(score=[{"model": "ci-spliceai"}])
+    for _ in range(2):
+        lab.replace("slurm/config.yaml", "status-checks: 5", "status-checks: 1")
+    servers = servers_file(lab, {"server_id": "cluster", "adapter_type": "slurm"})
+    with serving(lab, "--tools", tools_file(lab), "--servers", servers, env=slurm) as service:
+        endless = service.submit("wait", {})
+        while not subprocess.check_output(["squeue", "--noheader"], env=slurm):
+            assert service.wait(endless, ["RUNNING"])["state"] == "RUNNING"
+            time.sleep(0.1)
+        service.http.post(f"/api/runs/{endless}/cancel").raise_for_status()
+        for run_id in require_right_search_and_scores(service):
+            assert "as scheduler job" in service.http.get(f"/api/runs/{run_id}/events").text
+        assert service.wait(endless)["state"] == "CANCELLED"
+    assert not subprocess.check_output(["squeue", "--noheader"], env=slurm)
 
 
 @needs("conda")

@@ -12,9 +12,9 @@ VERSION = 1
 _SCHEMA = """
 CREATE TABLE runs (
     run_id TEXT PRIMARY KEY, owner TEXT NOT NULL, request TEXT NOT NULL, uploads TEXT NOT NULL,
-    server TEXT NOT NULL, idempotency_key TEXT, state TEXT NOT NULL, error TEXT,
+    granted TEXT NOT NULL, server TEXT NOT NULL, idempotency_key TEXT, state TEXT NOT NULL,
     submitted REAL NOT NULL, started REAL, ended REAL, cancelling INTEGER NOT NULL DEFAULT 0,
-    workers INTEGER NOT NULL DEFAULT 0, UNIQUE (owner, idempotency_key)
+    workers INTEGER NOT NULL DEFAULT 0, error TEXT, UNIQUE (owner, idempotency_key)
 );
 CREATE INDEX runs_by_state ON runs (state);
 CREATE TABLE results (run_id TEXT PRIMARY KEY, content TEXT NOT NULL);

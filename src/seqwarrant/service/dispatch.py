@@ -15,7 +15,8 @@ from filelock import Timeout
 
 from seqwarrant.governance.project import RUNS, Project
 from seqwarrant.runner.children import profile_path
-from seqwarrant.service.placement import Placement, place, used
+from seqwarrant.service import tool_runs
+from seqwarrant.service.placement import Placement, has_room, place, used
 from seqwarrant.service.state import Run, State
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.servers import ServerCard
@@ -77,7 +78,8 @@ class Dispatcher:
         key: str | None = None,
     ) -> str:
         """The run's id, once it is on disk. A key that this owner has used gives the same id."""
-        run_id = self.state.accept(owner, run, used(run, uploads), server, key)
+        granted = tool_runs.offer(self.service).cards[run.tool_id].granted(run.resources)
+        run_id = self.state.accept(owner, run, used(run, uploads), granted, server, key)
         self._wake.set()
         return run_id
 
@@ -101,8 +103,7 @@ class Dispatcher:
             if run.run_id not in self._workers and not self._has_worker(run):
                 self._revive(run)
         for run in self.state.next_in_line():
-            beside = sum(other.server.server_id == run.server.server_id for other in running)
-            if beside < run.server.policies.max_concurrent_runs:
+            if has_room(run, running):
                 self._hand_over(run)
                 self._wake.set()
         if not self._spare and not self._workers:  # It would take CPU from a run that starts.

@@ -9,6 +9,7 @@ from pathlib import Path
 from seqwarrant.governance import policies
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.registry.routing import leaving_denials
+from seqwarrant.service.state import Run
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.servers import ServerCard
 from seqwarrant.spec.tools import Problem, ToolCard, ToolPlan, ToolRun
@@ -38,6 +39,18 @@ def place(
             for code, text in reasons
         ]
     return Placement(None, problems)
+
+
+def has_room(run: Run, running: Sequence[Run]) -> bool:
+    """A scheduler shares out its own resources. On this machine, nobody else does."""
+    server = run.server
+    beside = [other for other in running if other.server.server_id == server.server_id]
+    fits = server.adapter_type != "local" or all(
+        sum(getattr(each.granted, name) for each in (run, *beside))
+        <= getattr(server.resources, name)
+        for name in ("cpu", "ram_gb", "gpu")
+    )
+    return fits and len(beside) < server.policies.max_concurrent_runs
 
 
 def used(run: ToolRun, uploads: Mapping[str, Path]) -> dict[str, Path]:

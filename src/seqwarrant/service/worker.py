@@ -1,0 +1,118 @@
+"""One run, from its request to its end, in a process of its own.
+
+    python -m seqwarrant.service.worker SERVICE [TOKEN_VARIABLE ...] < RUN_ID
+
+Each step can be done again, so another worker can take over from one that was killed.
+"""
+
+import os
+import sys
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import Timeout
+
+from seqwarrant.governance.project import RUNS, Project
+from seqwarrant.runner import children
+from seqwarrant.service import tool_runs
+from seqwarrant.service.dispatch import WORKERS
+from seqwarrant.service.placement import require_permitted
+from seqwarrant.service.state import Run, RunState, State
+from seqwarrant.spec.errors import UserError
+from seqwarrant.views.events import sentence
+
+_HEADS = 3  # How often a head that is killed is started.
+_TOLD = ("started", "queued", "finished", "failed")  # The ledger's events that a caller sees.
+
+
+def work(service: Project, state: State, run: Run, token: str) -> None:
+    ending: RunState = "FAILED"
+    error = results = None
+    try:
+        if run.workers > WORKERS:
+            raise UserError(f"Its worker was killed {WORKERS} times. Submit it again.")
+        results = _results(service, state, run, token)
+        ending = "CANCELLED" if results is None else "COMPLETED"
+    except UserError as failure:
+        error = str(failure).replace(f"{service.root.parent}/", "")
+    except Exception:
+        traceback.print_exc()
+        error = "Its worker failed. The service's workers.log says why."
+    if ending != "COMPLETED":
+        with suppress(UserError):  # It may have no child yet.
+            child = Project(service.root / RUNS / run.run_id)
+            children.stop(child)
+            if child.ledger.entries():
+                tool_runs.conclude(service, child)
+    state.end(run.run_id, ending, error, results)
+
+
+def _results(service: Project, state: State, run: Run, token: str) -> dict[str, Any] | None:
+    """None where it is cancelled first."""
+    if (child := children.started(service, run.run_id)) is None:
+        require_permitted(run.server, service)
+        child = tool_runs.prepare(service, run.run_id, run.request, run.uploads)
+    if run.server.adapter_type == "http":
+        from seqwarrant.service.remote import forward
+
+        results = forward(service, child, state, run, token)
+    else:
+        results = tool_runs.results(child) if _ran(service, child, state, run) else None
+    tool_runs.conclude(service, child)
+    return results
+
+
+def _ran(service: Project, child: Project, state: State, run: Run) -> bool:
+    """It starts the head, or waits for the one that an earlier worker started."""
+    heads, head, told = 0, None, 0
+    while not state.is_cancelling(run.run_id):
+        # Asking Slurm is dear, and needless while our own head lives.
+        busy = (head and head.poll() is None) or children.is_busy(child)
+        told = _tell(child, state, run, told)
+        if busy:
+            time.sleep(0.02 if head and head.returncode is None else 1)
+        elif (code := children.exit_code(child)) == 0:
+            return True
+        elif code is not None:
+            raise UserError(children.why_failed(child))
+        elif (heads := heads + 1) > _HEADS:
+            raise UserError(f"Snakemake was killed {_HEADS} times. Submit it again.")
+        else:
+            head = children.start(child, *_arguments(service, run))
+    return False
+
+
+def _arguments(service: Project, run: Run) -> list[str]:
+    if run.server.adapter_type == "local":
+        return ["--cores", str(run.granted.cpu)]
+    profile = children.profile_path(Project(service.root.parent), run.server.profile or "slurm")
+    return ["--profile", str(profile)]
+
+
+def _tell(child: Project, state: State, run: Run, told: int) -> int:
+    entries = child.ledger.entries()
+    for entry in entries[told:]:
+        if entry["event"] in _TOLD:
+            numbers = entry["jobs"] if entry["event"] == "queued" else [entry.get("job")]
+            jobs = [job for job in entries if job["seq"] in numbers]
+            state.note(run.run_id, sentence(entry, jobs), entry["hash"])
+    return len(entries)
+
+
+def main(root: str, *variables: str) -> None:
+    tokens = {name: os.environ.pop(name, "") for name in variables}  # No job may inherit them.
+    if not (run_id := sys.stdin.read()):  # The server ended before it had a run to give.
+        return
+    state = State(service := Project(Path(root)))
+    lock = state.lock(run_id)
+    with suppress(Timeout), lock.acquire(timeout=2):  # Else another worker has it.
+        if (run := state.run(run_id)) and run.state == "RUNNING":
+            work(service, state, run, tokens.get(run.server.token_variable or "", ""))
+        Path(lock.lock_file).unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
