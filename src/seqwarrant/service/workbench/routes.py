@@ -20,6 +20,7 @@ from seqwarrant.service.api.errors import Failure, Refused
 from seqwarrant.service.workbench import replies
 from seqwarrant.service.workbench.chat import chat_routes
 from seqwarrant.service.workbench.replies import Words
+from seqwarrant.service.workbench.twin_page import twin_page_routes
 from seqwarrant.service.workbench.workers import Workers
 from seqwarrant.views.status import Status
 
@@ -106,6 +107,7 @@ def router(root: Path) -> APIRouter:
 
 def _data_routes(root: Path, views: Workers) -> APIRouter:
     routes = APIRouter(dependencies=[Depends(_sees_data)])
+    routes.include_router(twin_page_routes(root, views))
 
     @routes.get("/plan", response_model=replies.PlanView)
     async def plan() -> Any:

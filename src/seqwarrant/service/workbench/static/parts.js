@@ -31,12 +31,15 @@ export const count = (number) => number.toLocaleString("en");
 export const when = (time) =>
   el("time", { datetime: time }, `${time.slice(0, 16).replace("T", " ")} UTC`);
 
+/** Messages mark commands with backticks. */
+export const prose = (text) => text.split("`").map((part, at) => (at % 2 ? el("code", part) : part));
+
 export const notice = (tone, headline, lines = []) =>
   el(
     `div.notice.${tone}`,
     { role: tone === "bad" ? "alert" : "status" },
     el("b", headline),
-    lines.map((line) => el("p", line)),
+    lines.map((line) => el("p", typeof line === "string" ? prose(line) : line)),
   );
 
 export const failure = (error, headline = "That did not work") =>

@@ -1,4 +1,4 @@
-import { card, diff, el, empty, failure, fill, layer, link, notice, show } from "../parts.js";
+import { card, diff, el, empty, failure, fill, layer, link, notice, prose, show } from "../parts.js";
 import { events, get, post } from "../service.js";
 
 let conversation = null; // It outlasts a visit to another screen.
@@ -13,11 +13,10 @@ const list = (items) => items?.length > 0 && el("ul", items.map((item) => el("li
 const reply = (said) =>
   card(
     null,
-    said.text && el("p.said", said.text),
+    said.text && el("p.said", prose(said.text)),
     list(said.choices),
     said.why && el("p.quiet", said.why),
     said.diff && diff(said.diff),
-    list(said.notes),
     said.hypothesis &&
       el(
         "blockquote",
@@ -25,6 +24,7 @@ const reply = (said) =>
         el("span.quiet", " A language model's words, which nothing has checked"),
         el("p.said", said.hypothesis),
       ),
+    said.notes?.map((note) => el("p.quiet", prose(note))),
     said.outcome in NEXT && el("p", link(...NEXT[said.outcome])),
   );
 

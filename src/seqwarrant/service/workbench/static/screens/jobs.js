@@ -24,7 +24,7 @@ function planJobs(me) {
       show(outcome, async () => {
         const before = latest;
         await post("start", { profile: profile.value });
-        return latest === before && notice("busy", "Snakemake is starting…");
+        return latest === before && notice("busy", "Starting…", ["If this lasts, read `work/head.log`."]);
       });
     return el("div.row", profile, button("Start the plan", start, "primary"));
   }
@@ -56,7 +56,9 @@ function toolRuns(me) {
     button(part, () =>
       show(opened, async () => {
         const found = (await get(`../runs/${run.run_id}/${part}`))[part];
-        const text = typeof found === "string" ? found : JSON.stringify(found, null, 2);
+        const text = part === "logs"
+          ? Object.entries(found).map(([name, log]) => `== ${name}\n${log}`).join("\n")
+          : JSON.stringify(found, null, 2);
         return el("pre", { tabindex: 0 }, text || "Nothing is logged yet.");
       }),
     );
@@ -71,7 +73,7 @@ function toolRuns(me) {
           State: (run) => [state(run.state), run.error && el("div.quiet", run.error)],
           Submitted: (run) => when(run.submitted),
           Actions: (run) =>
-            el("div.row", read(run, "logs"), run.state === "COMPLETED" && read(run, "results"),
+            el("div.buttons", read(run, "logs"), run.state === "COMPLETED" && read(run, "results"),
               me.may_start && ["QUEUED", "RUNNING"].includes(run.state) && cancel(run)),
         })
       : empty("You have submitted none. Programs do so through ", el("a", { href: "/docs" }, "the tool API"), ".");

@@ -1,15 +1,25 @@
 import { figure } from "../figure.js";
-import { button, card, count, el, empty, facts, field, fill, layer, link, show, tint } from "../parts.js";
+import {
+  button, card, count, el, empty, facts, field, fill, layer, prose, show, tint,
+} from "../parts.js";
 import { get } from "../service.js";
 
 const PAGE = 50;
+const SECONDARY = /^(end|gene_id|transcript|impact|flagged|.+_ID)$/;
 const allele = (row) => `${row.chrom}:${row.pos}:${row.ref}>${row.alt}`;
 
-/** No value is not a zero, and a rare allele's frequency is not rounded to one. */
+/** No value is not a zero. Digits past the seventh are a 32-bit float's noise. */
 function written(value) {
   if (value === null) return "–";
   if (typeof value !== "number" || Number.isInteger(value)) return String(value);
-  return String(Number(value.toPrecision(Math.abs(value) < 1000 ? 4 : 12)));
+  return String(Number(value.toPrecision(7)));
+}
+
+/** A score that is missing gives its reason. */
+function cell(row, { column, layer }) {
+  const reason = column.endsWith("_score") && row[column.replace(/score$/, "status")];
+  const text = written(row[column] ?? (reason || null));
+  return el(`td.${tint(layer)}`, { title: `${text} (${layer})` }, text);
 }
 
 function bands(columns) {
@@ -30,13 +40,13 @@ function filters({ samples, scores }, onsubmit) {
     "form.filters",
     { onsubmit },
     field("Gene", text("gene")),
-    field("Region", text("region", "chr1:1-5000")),
+    field("Region", text("region", "chr1:1-900")),
     field("Variant", text("variant", "chr1:9:A>G")),
     field("Consequence", text("consequence", "missense")),
     field("Sample", choice("sample", samples)),
     scores.length > 0 && field("Model", choice("model", scores)),
-    scores.length > 0 && field("Least score", number("min_score")),
-    field("Most frequency", number("max_frequency", { min: 0, max: 1 })),
+    scores.length > 0 && field("Min. score", number("min_score")),
+    field("Max. frequency", number("max_frequency", { min: 0, max: 1 })),
     el("button.primary", "Filter"),
   );
 }
@@ -57,9 +67,10 @@ function detail(row, columns) {
 
 export default async function variants() {
   const first = await get("variants", { limit: PAGE }).catch((error) => error);
-  if (first instanceof Error) return empty(first.message, " ", link("jobs", "See the jobs."));
+  if (first instanceof Error) return empty(prose(first.message));
   const [results, opened] = [el("div"), el("div")];
   let asked = { limit: PAGE };
+  let every = false;
 
   async function load(changes) {
     asked = { ...asked, offset: 0, ...changes };
@@ -78,16 +89,22 @@ export default async function variants() {
     return el("th", { scope: "col", "aria-sort": sorted, title }, sort);
   }
 
-  function line(row, columns) {
+  function line(row, index, shown, columns) {
     function open() {
       for (const other of node.parentNode.children) other.ariaCurrent = other === node || null;
       fill(opened, detail(row, columns)).scrollIntoView({ block: "start", behavior: "smooth" });
     }
-    const cells = columns.map(({ column, layer }) =>
-      el(`td.${tint(layer)}`, { title: `${written(row[column])} (${layer})` }, written(row[column])),
+    function onkeydown(key) {
+      if (key.key === "Enter") open();
+      const next = { ArrowUp: node.previousSibling, ArrowDown: node.nextSibling }[key.key];
+      if (next) key.preventDefault();
+      next?.focus();
+    }
+    const node = el(
+      row.flagged ? "tr.flagged" : "tr",
+      { tabindex: index ? -1 : 0, onclick: open, onkeydown },
+      shown.map((column) => cell(row, column)),
     );
-    const onkeydown = (key) => key.key === "Enter" && open();
-    const node = el("tr", { tabindex: 0, onclick: open, onkeydown }, cells);
     return node;
   }
 
@@ -95,16 +112,26 @@ export default async function variants() {
     if (!total) return el("div.row", el("div.rest", empty("No variant meets these conditions.")));
     const turn = (id, to, disabled) =>
       Object.assign(button(id, () => load({ offset: to })), { id, disabled });
-    const head = el("thead", bands(columns), el("tr", columns.map(heading)));
+    const statuses = first.scores.map((name) => `${name}_status`);
+    const shown = columns.filter(
+      ({ column }) => every || !(SECONDARY.test(column) || statuses.includes(column)),
+    );
+    const head = el("thead", bands(shown), el("tr", shown.map(heading)));
+    const body = el("tbody", rows.map((row, index) => line(row, index, shown, columns)));
+    const widen = button(every ? "Fewer columns" : "All columns", () => {
+      every = !every;
+      load({ offset });
+    });
     return [
       el(
         "div.row",
         el("span.quiet.rest", { role: "status" },
-          `Rows ${count(offset + 1)} to ${count(offset + rows.length)} of ${count(total)}`),
+          `Rows ${count(offset + 1)} to ${count(offset + rows.length)} of ${count(total)}. A bar marks a flagged row.`),
+        Object.assign(widen, { id: "widen" }),
         turn("Previous", Math.max(0, offset - PAGE), !offset),
         turn("Next", offset + PAGE, offset + PAGE >= total),
       ),
-      el("div.scroll.variants", el("table", head, el("tbody", rows.map((row) => line(row, columns))))),
+      el("div.scroll.variants", el("table", head, body)),
     ];
   }
 
