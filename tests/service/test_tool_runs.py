@@ -14,6 +14,7 @@ from seqwarrant.service import tool_runs
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.tools import ToolRun
 from seqwarrant.steps.command import expand
+from seqwarrant.storage.locations import BUNDLED
 from tests.builders.project import Lab, seqwarrant
 
 SCRIPT = """\
@@ -110,7 +111,9 @@ def test_a_card_alone_gives_a_governed_run_whose_text_stays_text_and_off_the_rec
     assert not [
         path for path in record if "Jane" in path.read_text() or '"Roe1' in path.read_text()
     ]
-    assert site.cli("verify", "--json").ok().json["children"] == 1
+    verdict = site.cli("verify", "--json").ok().json
+    assert (verdict["children"], verdict["unchecked"]) == (1, [])
+    assert "1 of 2 runs" in site.cli("status").ok().text
     assert "echo" in site.cli("check").ok().text
     assert "runs/one" in site.cli("log").ok().text
     assert "tool.given.text" in site.cli("trace", "runs/one/results/result.json").ok().text
@@ -127,6 +130,18 @@ def test_a_card_alone_gives_a_governed_run_whose_text_stays_text_and_off_the_rec
     assert built.stat().st_ctime_ns == made
     with pytest.raises(Refusal, match=r"result\.json\.text: 'x' is too short"):
         tool_runs.results(second)
+
+
+def test_the_card_in_the_manual_runs(lab):
+    manual = (BUNDLED / "docs/tools.md").read_text().partition("## Adding a tool")[2]
+    (card,) = yaml.safe_load(manual.split("```")[1].removeprefix("yaml"))["tools"]
+    site = Site.new(lab, **({"fixed": {}} | card))
+    site.sign().ok()
+    run = ToolRun(tool_id="count", inputs={"file": "shared/Jane Roe.txt"})
+    child = tool_runs.prepare(site.service, "one", run, {})
+    assert snakemake(child.root, "--cores", "1").returncode == 0
+    assert tool_runs.results(child) == {}
+    assert tool_runs.result_files(child)["count.txt"].read_text().startswith("0 ")
 
 
 def test_nothing_runs_until_it_is_signed_nor_after_a_program_changes(lab):

@@ -66,7 +66,8 @@ def _overview(state: "Status") -> list[tuple[str, str]]:
     if spent := state.standing:
         used = f"{spent.runs:,} of {spent.of_runs:,} runs"
         used += f" and {spent.cpu_hours:.3g} of {spent.of_cpu_hours:g} CPU hours are used"
-        lines[1:] = [("Standing", f"{used}. `seqwarrant watch --list` shows what waits.")]
+        waiting = " `seqwarrant watch --list` shows what waits." * spent.watched
+        lines[1:] = [("Standing", f"{used}.{waiting}")]
     if state.newer_plan:
         lines.append(("Plan", "A newer one is approved and has not run. The rows are of the old."))
     if state.work:

@@ -11,11 +11,13 @@ from seqwarrant.governance import inputs
 from seqwarrant.governance.concealment import as_signed
 from seqwarrant.governance.history import History
 from seqwarrant.governance.names import data_files, is_data
+from seqwarrant.governance.offer import Offer
 from seqwarrant.governance.project import PLAN, RESULTS, SHEET, Project
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.sheet import read_sheet
+from seqwarrant.spec.tools import read_plan
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.storage.digests import Digests
 
@@ -78,10 +80,12 @@ def locate(project: Project, warrant: Warrant) -> dict[str, Path]:
     }
     with suppress(UserError):  # An export has no plan but the signed one.
         base = (project.parent or project).root.absolute()
-        plan = Plan.read(base / PLAN)
-        sheet = project.root / (SHEET if project.parent else typed_path(plan.samples))
-        samples = as_signed(project, read_sheet(sheet, [])) if warrant.covers.samples else []
-        places |= {n: base / typed_path(text) for n, text in data_files(plan, samples).items()}
+        if isinstance(plan := read_plan(base / PLAN), Plan):
+            sheet = project.root / (SHEET if project.parent else typed_path(plan.samples))
+            samples = as_signed(project, read_sheet(sheet, [])) if warrant.covers.samples else []
+            places |= {n: base / typed_path(t) for n, t in data_files(plan, samples).items()}
+        else:
+            places |= Offer(base, plan, {}).normal([]).files
     found = {name: project.root / places[name] for name in warrant.covers.inputs if name in places}
     return {
         name: path

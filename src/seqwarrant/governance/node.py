@@ -21,6 +21,7 @@ from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.documents import named_resource
 from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.tools import read_plan
 from seqwarrant.steps.calling.deepvariant import program
 from seqwarrant.storage.locations import home
 
@@ -174,9 +175,11 @@ def _needed(subject: str, *problems: str | None) -> Finding:
 def _plan() -> Iterator[Finding]:
     problems: list[str] = []
     with collecting(problems):
-        plan = Plan.read(PLAN)
+        plan = read_plan(PLAN)
     if problems:
         yield _needed("Plan", *problems)
+        return
+    if not isinstance(plan, Plan):  # `check` judges a plan of tools.
         return
     image = (plan.call and plan.call.image) or ""
     for text in dict.fromkeys([*data_files(plan, ()).values(), image]):

@@ -208,6 +208,8 @@ def methods(project: Project) -> Methods:
     if not (sha256 := lineage.history.run_warrant) or not lineage.history.results:
         raise UserError(f"{project.ledger.path} records no result to describe. Run the plan first.")
     record = _Record(lineage, sha256)
+    if "tools" in record.plan:
+        raise UserError("A tool's run has no methods text. `seqwarrant trace FILE` tells of it.")
     text = " ".join(each for write in _SENTENCES for each in write(record))
     warnings = [tool.caveat for tool in record.software if tool.caveat]
     if any(row.state != "done" for row in status(project).work):

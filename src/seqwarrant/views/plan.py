@@ -33,6 +33,8 @@ def size(count: float) -> str:
 
 
 def cost(estimate: Estimate) -> str:
+    if not estimate.call_shards:  # A plan of tools, whose work is not known ahead.
+        return "each run counts as its CPUs times its time limit"
     hours = float(f"{estimate.cpu_hours:.2g}")
     return f"about {hours:,g} CPU hours and {size(estimate.disk_gb * 1e9)} of disk, with no reuse"
 

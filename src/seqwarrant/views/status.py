@@ -38,6 +38,7 @@ class Spent:
     of_runs: int
     cpu_hours: float
     of_cpu_hours: float
+    watched: bool  # The drop folder fills it.
 
 
 @dataclass
@@ -120,7 +121,10 @@ def _spent(project: Project, sha256: str) -> Spent | None:
     with suppress(UserError):  # `verify` names a warrant that cannot be read.
         covers, history = opened(stored(project, Warrant, sha256), Warrant).covers, project.history
         if is_template(covers) and (most := terms(covers)):
-            return Spent(history.runs_filled, most.runs, history.hours_filled, most.cpu_hours)
+            watched = "watch" in most.entry_points
+            return Spent(
+                history.runs_filled, most.runs, history.hours_filled, most.cpu_hours, watched
+            )
     return None
 
 
