@@ -182,7 +182,7 @@ def test_the_link_trades_its_token_for_a_cookie_that_only_the_page_can_act_with(
         sent = browser.post("/api/runs/validate", json=body, headers={"Origin": origin})
         assert sent.status_code == status
     assert refusal(browser.post("/api/runs/validate", json=body)) == (403, "cross_origin")
-    assert service.log.read_text().count(service.token) == 1
+    assert service.log.read_text() == f"Serving at {service.url}\nOpen {service.link}\n"
 
 
 def test_it_answers_only_to_its_own_names(service):
@@ -283,20 +283,30 @@ def test_a_port_in_use_is_a_clear_error(service):
     assert "Change --host or --port" in outcome.text
 
 
-def test_generated_requests_get_no_server_error(service, run):
-    """The workbench's routes start worker processes, and have tests of their own."""
+def test_generated_requests_get_no_server_error(service):
     schema = schemathesis.openapi.from_dict(service.http.get("/openapi.json").json())
-    operations = [found.ok() for found in schema.exclude(tag="workbench").get_all_operations()]
-    assert len(operations) == 14
+    operations = [found.ok() for found in schema.get_all_operations()]
+    assert {"POST /api/runs/submit", "POST /api/workbench/chat"} <= {o.label for o in operations}
+    assert service.http.get("/api/workbench/planner").json()["problem"]  # So no chat leaves.
     headers = {"Authorization": f"Bearer {service.add_token('generator')}"}
-    quick = settings(max_examples=8, phases=[Phase.generate], suppress_health_check=HealthCheck)
+    quick = settings(max_examples=5, phases=[Phase.generate], suppress_health_check=HealthCheck)
     for operation in operations:
 
         @quick
         @given(case=operation.as_strategy())
         def ask(case):
-            reply = case.call(base_url=service.url, headers=headers)
+            reply = case.call(base_url=service.url, headers=headers, timeout=120)
             assert reply.status_code < 500, service.log.read_text()
             assert reply.status_code != 401
 
         ask()
+
+
+def test_odd_values_for_each_real_input_are_judged_and_break_nothing(service):
+    odd = [None, "", "\0", "-x", "x" * 5000, -1, 10**400, 1.5, True, [[]], {"a": 1}]
+    for tool in service.http.get("/api/tools").json()["tools"]:
+        for value in odd:
+            inputs = dict.fromkeys(tool["inputs_schema"]["properties"], value)
+            body = {"tool_id": tool["tool_id"], "inputs": inputs}
+            reply = service.http.post("/api/runs/validate", json=body)
+            assert refusal(reply)[0] == 200, service.log.read_text()

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from seqwarrant.governance.offer import Offer
 from seqwarrant.service import tool_runs
@@ -16,6 +16,10 @@ from seqwarrant.spec.servers import ServerCard
 from seqwarrant.spec.tools import Resources, ToolCard, ToolRun
 
 Key = Annotated[str | None, Header(max_length=255, description="A repeat gives the same run.")]
+
+
+class RunRequest(ToolRun):
+    model_config = ConfigDict(defer_build=False)  # FastAPI warns of a body that is built late.
 
 
 class Tool(BaseModel):
@@ -71,7 +75,7 @@ def submit_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
         return Servers(servers=list(dispatcher.servers))
 
     @router.post("/runs/validate", tags=["runs"])
-    def validate(run: ToolRun, who: Anyone) -> Verdict:
+    def validate(run: RunRequest, who: Anyone) -> Verdict:
         """What `submit` would say, and the server that would run it. Nothing starts."""
         placed, warnings = judge(run, who.name), []
         if placed.server and placed.server.adapter_type == "http":
@@ -86,7 +90,7 @@ def submit_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
         )
 
     @router.post("/runs/submit", tags=["runs"], response_model=Accepted)
-    def submit(run: ToolRun, who: Submitter, idempotency_key: Key = None) -> Any:
+    def submit(run: RunRequest, who: Submitter, idempotency_key: Key = None) -> Any:
         key = idempotency_key or None
         try:
             # A repeat is answered even where the warrant has lapsed since.
