@@ -41,7 +41,7 @@ const drawn = ({ event, data }) => EVENTS[event](data);
 
 export default async function chat() {
   const [planner, talks] = await Promise.all([get("planner"), get("conversations")]);
-  if (planner.problem) return notice("waits", "No language model is set", [planner.problem]);
+  if (planner.problem) return notice("waits", "Chat is not set up", [planner.problem]);
 
   const log = el("div", { role: "log" });
   const picker = el(

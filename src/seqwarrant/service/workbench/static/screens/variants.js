@@ -1,6 +1,6 @@
 import { figure } from "../figure.js";
 import {
-  button, card, count, el, empty, facts, field, fill, layer, prose, show, tint,
+  button, card, count, el, empty, facts, field, fill, layer, notice, show, tint,
 } from "../parts.js";
 import { get } from "../service.js";
 
@@ -67,7 +67,7 @@ function detail(row, columns) {
 
 export default async function variants() {
   const first = await get("variants", { limit: PAGE }).catch((error) => error);
-  if (first instanceof Error) return empty(prose(first.message));
+  if (first instanceof Error) return notice("waits", "No results to show", [first.message]);
   const [results, opened] = [el("div"), el("div")];
   let asked = { limit: PAGE };
   let every = false;
@@ -109,7 +109,7 @@ export default async function variants() {
   }
 
   function page({ total, offset, columns, rows }) {
-    if (!total) return el("div.row", el("div.rest", empty("No variant meets these conditions.")));
+    if (!total) return empty("No variant meets these conditions.");
     const turn = (id, to, disabled) =>
       Object.assign(button(id, () => load({ offset: to })), { id, disabled });
     const statuses = first.scores.map((name) => `${name}_status`);
@@ -137,7 +137,9 @@ export default async function variants() {
 
   const form = filters(first, (submit) => {
     submit.preventDefault();
-    load(Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()])));
+    const wanted = [...new FormData(form)].map(([name, value]) => [name, value.trim()]);
+    // Choosing a model drops the others' columns, which the table may be sorted by.
+    load({ ...Object.fromEntries(wanted), sort: null, descending: false });
   });
   return [card(null, form, fill(results, page(first))), opened];
 }
