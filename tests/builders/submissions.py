@@ -12,7 +12,9 @@ START, LENGTH = 1000, 300
 
 def tools_file(lab):
     """A BLAST database of the lab's genome, and a tool that runs until `lab.home`/go exists."""
-    script = f'echo waiting >&2; until [ -e {lab.home}/go ]; do sleep 0.05; done; echo "$1"'
+    go = lab.home / "go"
+    script = f"echo waiting >&2; until [ -e {go} ]; do sleep 0.05; done; "
+    script += f'! grep . {go} >&2 && echo "$1"'  # With anything in that file, it fails.
     wait = {
         "tool_id": "wait",
         "display_name": "Wait",

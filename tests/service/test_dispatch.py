@@ -55,7 +55,7 @@ def test_accepted_runs_outlast_a_kill_of_the_server_and_of_a_worker(lab, request
         service.http.post(f"/api/runs/{dropped}/cancel").raise_for_status()
         threads = Path(f"/proc/{service.process.pid}/task")
         workers = " ".join(path.read_text() for path in threads.glob("*/children")).split()
-        assert len(workers) == 2
+        assert len(workers) >= 2  # There may be a spare.
         for process in (service.process.pid, *workers):
             os.kill(int(process), signal.SIGKILL)
     with serving(lab, *options, signed=False) as service:
@@ -68,6 +68,20 @@ def test_accepted_runs_outlast_a_kill_of_the_server_and_of_a_worker(lab, request
     assert "another took over" in events
     assert events.count("A run of") == 1  # Its head was adopted, and not started again.
     assert not (lab / "service/runs" / dropped).exists()
+    served(lab).cli("verify").ok()
+
+
+def test_a_killed_head_starts_again_and_a_failing_tool_says_why(lab, request):
+    request.addfinalizer((lab.home / "go").touch)
+    card = {"server_id": "any", "adapter_type": "profile", "profile": "local"}
+    with serving(lab, "--tools", tools_file(lab), "--servers", servers_file(lab, card)) as service:
+        until_waiting(service, run_id := service.submit("wait", {}))
+        group = (lab / "service/runs" / run_id / "work/head.group").read_text().split()[1]
+        os.killpg(int(group), signal.SIGKILL)
+        (lab.home / "go").write_text("out of reagent\n")
+        assert service.wait(run_id)["state"] == "FAILED"
+        assert service.http.get(f"/api/runs/{run_id}/events").text.count("A run of") == 2
+        assert "out of reagent" in service.http.get(f"/api/runs/{run_id}/logs").text
     served(lab).cli("verify").ok()
 
 

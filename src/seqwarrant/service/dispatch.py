@@ -7,6 +7,7 @@ import logging
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -22,10 +23,11 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.servers import ServerCard
 from seqwarrant.spec.tools import ToolCard, ToolRun
 
-__all__ = ["Dispatcher", "Placement", "logs", "place"]
+__all__ = ["Dispatcher", "Placement", "logs"]
 
 WORKERS = 5  # A worker that the system kills every time must not be started for ever.
 _POLL = 0.2  # Seconds.
+_STARTING = 5  # Seconds in which a new spare would take CPU from a run that has just begun.
 _LOG_BYTES = 64 * 1024
 _log = logging.getLogger(__name__)
 
@@ -36,6 +38,7 @@ class Dispatcher:
         self._lock = state.lock("dispatcher")
         self._workers: dict[str, subprocess.Popen[bytes]] = {}
         self._spare: subprocess.Popen[bytes] | None = None  # Its imports are done ahead.
+        self._handed_over = 0.0
         self._wake, self._stopping = threading.Event(), False
         self._thread = threading.Thread(target=self._loop, name="dispatcher", daemon=True)
 
@@ -106,7 +109,8 @@ class Dispatcher:
             if has_room(run, running):
                 self._hand_over(run)
                 self._wake.set()
-        if not self._spare and not self._workers:  # It would take CPU from a run that starts.
+        is_calm = not self._workers or time.monotonic() > self._handed_over + _STARTING
+        if not self._spare and is_calm:
             self._spare = self._new_worker()
 
     def _has_worker(self, run: Run) -> bool:
@@ -125,7 +129,7 @@ class Dispatcher:
         if not self.state.begin(run.run_id):
             return
         worker, self._spare = self._spare or self._new_worker(), None
-        self._workers[run.run_id] = worker
+        self._workers[run.run_id], self._handed_over = worker, time.monotonic()
         assert worker.stdin
         with suppress(BrokenPipeError), worker.stdin:  # The next pass sees that it has ended.
             worker.stdin.write(run.run_id.encode())

@@ -6,6 +6,7 @@ Each step can be done again, so another worker can take over from one that was k
 """
 
 import os
+import subprocess
 import sys
 import time
 import traceback
@@ -67,15 +68,18 @@ def _results(service: Project, state: State, run: Run, token: str) -> dict[str, 
 
 def _ran(service: Project, child: Project, state: State, run: Run) -> bool:
     """It starts the head, or waits for the one that an earlier worker started."""
-    heads, head, told = 0, None, 0
+    head: subprocess.Popen[bytes] | None = None
+    heads, told, since = 0, 0, time.monotonic()
     while not state.is_cancelling(run.run_id):
         # Asking Slurm is dear, and needless while our own head lives.
-        busy = (head and head.poll() is None) or children.is_busy(child)
+        busy = (ours := head and head.poll() is None) or children.is_busy(child)
+        completed = child.history.outcome == "completed"  # Snakemake exits a second later.
         told = _tell(child, state, run, told)
-        if busy:
-            time.sleep(0.02 if head and head.returncode is None else 1)
-        elif (code := children.exit_code(child)) == 0:
+        code = None if busy else children.exit_code(child)
+        if completed or code == 0:
             return True
+        if busy:
+            time.sleep(min(0.02 + (time.monotonic() - since) / 100, 2) if ours else 1)
         elif code is not None:
             raise UserError(children.why_failed(child))
         elif (heads := heads + 1) > _HEADS:
