@@ -178,6 +178,10 @@ def test_the_link_trades_its_token_for_a_cookie_that_only_the_page_can_act_with(
     assert (reply.status_code, reply.headers["location"]) == (303, "/")
     assert {"HttpOnly", "SameSite=lax"} <= set(reply.headers["set-cookie"].split("; "))
     assert browser.get("/api/tools").status_code == 200
+    ((name, session),) = browser.cookies.items()
+    assert service.client(session).get("/api/tools").status_code == 401
+    as_cookie = {"Cookie": f"{name}={service.token}"}
+    assert service.client().get("/api/tools", headers=as_cookie).status_code == 401
     for origin, status in [(service.url, 200), ("http://127.0.0.1:1", 403), ("null", 403)]:
         sent = browser.post("/api/runs/validate", json=body, headers={"Origin": origin})
         assert sent.status_code == status

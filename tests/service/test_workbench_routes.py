@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request
 from fastapi.testclient import TestClient
 
 from seqwarrant.governance.project import Project
-from seqwarrant.service.api.caller import Caller, caller
+from seqwarrant.service.api.caller import Caller, admission, caller
 from seqwarrant.service.api.errors import handle_errors
 from seqwarrant.service.tool_runs import service_project
 from seqwarrant.service.workbench import routes
@@ -36,6 +36,7 @@ def bench(workers, monkeypatch):
     def opened(lab):
         handle_errors(app := FastAPI())
         app.dependency_overrides[caller] = named
+        app.dependency_overrides[admission] = lambda: lambda: True
         app.include_router(routes.router(lab.root))
         return TestClient(app, "http://testserver/api/workbench/", headers={"who": "ada submitter"})
 

@@ -49,7 +49,7 @@ def create_app(
         responses={"4XX": {"model": Failure, "description": "Refused"}},
     )
     api.include_router(submit_routes(dispatcher, limits))
-    api.include_router(run_routes(dispatcher))
+    api.include_router(run_routes(dispatcher, limits))
     api.include_router(upload_routes(state, dispatcher.service.root / "uploads", limits))
     api.include_router(workbench.router(project.root))
     app.include_router(api)

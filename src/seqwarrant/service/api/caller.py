@@ -1,5 +1,6 @@
 """Who is asking. The guard has checked the token before any route runs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -20,6 +21,15 @@ async def caller(request: Request) -> Caller:
 
 
 Anyone = Annotated[Caller, Depends(caller)]
+
+
+async def admission(request: Request) -> Callable[[], bool]:
+    """Whether the token still stands. A stream asks as it goes on."""
+    is_admitted: Callable[[], bool] = request.state.is_admitted
+    return is_admitted
+
+
+Admission = Annotated[Callable[[], bool], Depends(admission)]
 
 
 async def submitter(who: Anyone) -> Caller:

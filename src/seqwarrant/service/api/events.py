@@ -2,19 +2,41 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
 
 from fastapi import Response
 from sse_starlette import EventSourceResponse
 
+from seqwarrant.service.api.caller import Anyone
+from seqwarrant.service.api.errors import Refused
 from seqwarrant.service.state import ENDED, State
 
 _POLL = 0.1  # Seconds.
 
 
-def event_stream(state: State, run_id: str, after: int) -> Response:
+def stream_limit(most: int) -> Callable[[Anyone], AsyncIterator[None]]:
+    """A dependency that holds one of a person's places until the reply has ended."""
+    held: Counter[str] = Counter()
+
+    async def hold(who: Anyone) -> AsyncIterator[None]:
+        if held[who.name] >= most:
+            message = f"You may have {most:,} event streams open. Close some."
+            raise Refused(429, "too_many_streams", message, {"Retry-After": "10"})
+        held[who.name] += 1
+        try:
+            yield
+        finally:
+            held[who.name] -= 1
+
+    return hold
+
+
+def event_stream(
+    state: State, run_id: str, after: int, is_admitted: Callable[[], bool]
+) -> Response:
     async def follow(seen: int) -> AsyncIterator[dict[str, str]]:
-        while not _has_had_all(state, run_id, seen):
+        while is_admitted() and not _has_had_all(state, run_id, seen):
             for event in state.events(run_id, seen):
                 seen = event.seq
                 yield {"id": str(seen), "data": json.dumps(vars(event))}

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from seqwarrant.service.api.caller import Caller
 from seqwarrant.service.api.errors import Refused, reply_to
 from seqwarrant.service.api.limits import Limits, Rate, require_plain_json, require_size
+from seqwarrant.service.api.sessions import Sessions
 
 UPLOADS = "/api/uploads"  # It streams its body, and keeps its own limits.
 _PAGES = ("/", "/docs")
@@ -39,6 +40,7 @@ class Guard:
     ) -> None:
         self.app, self.holder, self.limits = app, holder, limits
         self.hosts = {"localhost", *(host.lower() for host in hosts)}
+        self.sessions = Sessions()
         self.reads = Rate(limits.reads_per_second, limits.burst_seconds)
         self.writes = Rate(limits.writes_per_second, limits.burst_seconds)
 
@@ -59,7 +61,9 @@ class Guard:
             if scope["path"] in _PAGES and "token" in request.query_params:
                 app = self._trade_for_cookie(request)
             else:
-                who = request.state.caller = self._caller(request)
+                token = self._token(request)
+                who = request.state.caller = self._holder(token)
+                request.state.is_admitted = lambda: self.holder(token) is not None
                 (self.reads if request.method in _READING else self.writes).spend(who.name)
                 if scope["path"] != UPLOADS:
                     receive = _replaying(await self._body(request), receive)
@@ -79,7 +83,7 @@ class Guard:
             message = "The service does not answer to this name. `serve --allow-host` adds one."
             raise Refused(421, "unknown_host", message) from None
 
-    def _holder(self, token: str | None) -> Caller:
+    def _holder(self, token: str) -> Caller:
         if token and (who := self.holder(token)):
             return who
         raise Refused(
@@ -92,23 +96,24 @@ class Guard:
 
     def _trade_for_cookie(self, request: Request) -> Response:
         token = request.query_params["token"]
-        self._holder(token)
+        self.writes.spend(self._holder(token).name)
+        session = self.sessions.begin(token)
         reply = RedirectResponse(request.scope["path"], 303)
         secure = request.scope["scheme"] == "https"
-        reply.set_cookie(_cookie(request), token, httponly=True, samesite="lax", secure=secure)
+        reply.set_cookie(_cookie(request), session, httponly=True, samesite="lax", secure=secure)
         return reply
 
-    def _caller(self, request: Request) -> Caller:
+    def _token(self, request: Request) -> str:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return self._holder(token.strip())
-        who = self._holder(request.cookies.get(_cookie(request)))
+            return token.strip()
+        token = self.sessions.token(request.cookies.get(_cookie(request), ""))
         # SameSite is not enough: every port of a shared machine is the same site.
         origin = request.headers.get("origin", "").partition("://")[2]
-        if request.method not in _READING and origin != request.headers["host"]:
+        if token and request.method not in _READING and origin != request.headers["host"]:
             message = "Only the service's own pages may change anything by cookie."
             raise Refused(403, "cross_origin", message)
-        return who
+        return token
 
     async def _body(self, request: Request) -> bytes:
         most, hint = self.limits.body_bytes, f" Send large inputs to {UPLOADS}."

@@ -19,6 +19,7 @@ class Limits:
     writes_per_second: float = 50
     burst_seconds: float = 10
     unfinished_runs: int = 1000
+    event_streams: int = 100
 
 
 @dataclass

@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel
 
 from seqwarrant.governance.project import RESULTS, RUNS, Project
 from seqwarrant.service import tool_runs
-from seqwarrant.service.api.caller import Anyone, Caller, Submitter
+from seqwarrant.service.api.caller import Admission, Anyone, Caller, Submitter
 from seqwarrant.service.api.errors import Refused
-from seqwarrant.service.api.events import event_stream
+from seqwarrant.service.api.events import event_stream, stream_limit
+from seqwarrant.service.api.limits import Limits
 from seqwarrant.service.dispatch import Dispatcher, logs
 from seqwarrant.service.state import Run, RunState
 from seqwarrant.spec.tools import RESULT
@@ -55,7 +56,7 @@ class Logs(BaseModel):
     logs: dict[str, str]
 
 
-def run_routes(dispatcher: Dispatcher) -> APIRouter:
+def run_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
     """Those that are `async` only read an indexed row, which costs less than a thread."""
     router = APIRouter(prefix="/api/runs", tags=["runs"])
     service, state = dispatcher.service, dispatcher.state
@@ -113,14 +114,18 @@ def run_routes(dispatcher: Dispatcher) -> APIRouter:
 
     @router.get(
         "/{run_id}/events",
+        dependencies=[Depends(stream_limit(limits.event_streams))],
         response_class=StreamingResponse,
         responses={200: {"content": {"text/event-stream": {}}}, 204: {"description": "No more"}},
     )
     async def events(
-        run_id: str, who: Anyone, last_event_id: Annotated[int, Header(ge=0, le=10**15)] = 0
+        run_id: str,
+        who: Anyone,
+        is_admitted: Admission,
+        last_event_id: Annotated[int, Header(ge=0, le=10**15)] = 0,
     ) -> Response:
         """Server-sent events until the run ends, each with `time`, `state` and `message`."""
-        return event_stream(state, own(run_id, who).run_id, last_event_id)
+        return event_stream(state, own(run_id, who).run_id, last_event_id, is_admitted)
 
     @router.post("/{run_id}/cancel")
     def cancel(run_id: str, who: Submitter) -> RunStatus:

@@ -3,14 +3,14 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
 from seqwarrant.governance.project import Project
-from seqwarrant.service.api.caller import Submitter
+from seqwarrant.service.api.caller import Admission, Submitter
 from seqwarrant.service.api.errors import Refused
 from seqwarrant.service.workbench import transcripts
 from seqwarrant.service.workbench.replies import ConversationId, Event, Planner, Say, Talk
@@ -44,10 +44,14 @@ def chat_routes(project: Project, views: Workers, speaker: Workers) -> APIRouter
             text = "The planner failed. The service's log says why."
         await asyncio.to_thread(transcripts.add, project, transcript, "error", {"text": text})
 
-    async def follow(transcript: Path, seen: int, turn: asyncio.Task[None]) -> AsyncIterator[str]:
+    async def follow(
+        transcript: Path, seen: int, turn: asyncio.Task[None], is_admitted: Callable[[], bool]
+    ) -> AsyncIterator[str]:
         ended = False
         while not ended:
             ended, _ = map(bool, await asyncio.wait([turn], timeout=_PAUSE))
+            if not is_admitted():
+                return
             new = transcripts.listed(transcript)[seen:]
             seen += len(new)
             for event in transcripts.events(project, new):
@@ -71,7 +75,7 @@ def chat_routes(project: Project, views: Workers, speaker: Workers) -> APIRouter
     @routes.post(
         "/chat", response_class=StreamingResponse, responses={200: {"content": {_STREAM: {}}}}
     )
-    async def chat(who: Submitter, said: Say) -> StreamingResponse:
+    async def chat(who: Submitter, is_admitted: Admission, said: Say) -> StreamingResponse:
         """One turn, as server-sent events. The data of each is an Event. It approves nothing."""
         fresh = transcripts.folder(project, who.name) / secrets.token_hex(8)
         transcript = own(who.name, said.conversation) if said.conversation else fresh
@@ -82,6 +86,7 @@ def chat_routes(project: Project, views: Workers, speaker: Workers) -> APIRouter
         seen = len(transcripts.listed(transcript))
         turns[who.name] = turn = asyncio.create_task(take_turn(transcript, said))
         unbuffered = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-        return StreamingResponse(follow(transcript, seen, turn), 200, unbuffered, _STREAM)
+        events = follow(transcript, seen, turn, is_admitted)
+        return StreamingResponse(events, 200, unbuffered, _STREAM)
 
     return routes

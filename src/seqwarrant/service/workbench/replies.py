@@ -2,12 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
 Words = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00-\x1f]*$")]
 ConversationId = Annotated[str, Field(pattern=r"^[0-9a-f]{8,32}$")]
 Figure = Literal["tracks", "embeddings", "saturation", "comparison", "gwas"]
-Facts = list[tuple[str, str]]  # Labels and their text.
+# Not every reader of OpenAPI takes `prefixItems`, which is how a tuple is described.
+_PAIR = {"type": "array", "items": {"type": "string"}, "minItems": 2, "maxItems": 2}
+Facts = list[Annotated[tuple[str, str], WithJsonSchema(_PAIR)]]  # Labels and their text.
 
 
 class _Given(BaseModel):

@@ -1,4 +1,4 @@
-// Calls to the service. The browser sends the token itself, as a cookie.
+// Calls to the service. The browser sends its session's cookie itself.
 
 export function address(path, parameters = {}) {
   const given = Object.entries(parameters).filter(([, value]) => (value ?? "") !== "");
