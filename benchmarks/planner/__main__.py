@@ -6,6 +6,7 @@ python -m benchmarks.planner MODEL [--api-base URL] [--set tuning|held-out]
 import argparse
 import io
 import json
+import re
 import statistics
 import sys
 import time
@@ -22,7 +23,9 @@ from seqwarrant.governance.project import PLAN, SHEET, Project
 from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.signatures import new_key
 from seqwarrant.registry import weights
+from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.routing import Chosen, Need, Question, route
+from seqwarrant.runner.demo import MODEL
 from seqwarrant.runner.scaffold import create
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
@@ -82,7 +85,8 @@ def expected(project: Project, case: dict) -> tuple[str, dict]:
         return "refusal", {"reason": "no_model", "text": routed.reason}
     if "unknown" in case:
         return "question", {"unknown": True}
-    weights.fetch(routed.card)
+    if not weights.is_installed(routed.card):  # Some are gigabytes. The choice is still judged.
+        return "refusal", {"missing": routed.card.name}
     only = {"genes": sorted(case.get("genes", [])), "max_frequency": case.get("max_frequency")}
     score = {"model": routed.card.name, **routed.parameters, "consequences": None, **only}
     return "plan", {"scores": [score], "samples": sorted(case.get("samples", [])), "regions": None}
@@ -97,6 +101,7 @@ def observed(case: dict, reply: dict) -> dict:
     ]
     return reply | {
         "scores": scores,
+        "missing": next(iter(re.findall(r"models fetch ([\w-]+)", reply.get("text", ""))), None),
         "samples": sorted(plan.subset or ()),
         "regions": plan.regions,
         "unknown": "unknown" in case and case["unknown"] in reply.get("text", ""),
@@ -140,6 +145,7 @@ def main() -> None:
     parser.add_argument("--api-base")
     parser.add_argument("--set", choices=SETS, help="default: both")
     arguments = parser.parse_args()
+    weights.fetch(model_card(MODEL))
     endpoint = Endpoint(model=arguments.model, api_base=arguments.api_base or None)
     with TemporaryDirectory() as scratch, chdir(new_project(Path(scratch), endpoint).root):
         invalid = sum(map(evaluate, [arguments.set] if arguments.set else SETS))

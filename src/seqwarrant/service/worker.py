@@ -43,7 +43,7 @@ def work(service: Project, state: State, run: Run, token: str) -> None:
         traceback.print_exc()
         error = "Its worker failed. The service's workers.log says why."
     if ending != "COMPLETED":
-        with suppress(UserError):  # It may have no child yet.
+        with suppress(UserError, OSError):  # It may have no child yet.
             child = Project(service.root / RUNS / run.run_id)
             children.stop(child)
             if child.ledger.entries():
