@@ -1,5 +1,6 @@
 import gzip
 import shutil
+import sys
 from pathlib import Path
 
 import pysam
@@ -127,7 +128,7 @@ def test_a_damaged_file_is_neither_installed_nor_pinned(server, store, name, fil
 
 def test_the_image_is_pulled_by_apptainer(store, tmp_path, monkeypatch):
     card = resource_card("deepvariant-1.10.0")
-    (tmp_path / "python3").symlink_to(shutil.which("python3"))
+    (tmp_path / "python3").symlink_to(sys.executable)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UserError, match="Neither apptainer nor singularity"):
         fetch(card)
