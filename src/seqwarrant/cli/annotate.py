@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from seqwarrant.cli.threads import limit_threads
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 
 if TYPE_CHECKING:
@@ -56,6 +55,7 @@ def annotate(
 
 
 def parse_source(given: str) -> "Source":
+    from seqwarrant.spec.documents import typed_path
     from seqwarrant.spec.plan import Source
 
     if not (match := re.fullmatch("([^=]+)=(.+):([^:]+)", given)):
