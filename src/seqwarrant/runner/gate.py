@@ -178,6 +178,7 @@ class Gate:
             snakemake=metadata.version("snakemake"),
             executor=executor,
             jobs=jobs,
+            targets=self.plan.targets,
             pending={name: pending[name] for name in [*self.plan.sample_names, ""]},
             renamed_contigs=self._proposal.findings.renamed,
         )
