@@ -8,7 +8,8 @@ import pytest
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.regions import parse_region
 from seqwarrant.spec.sheet import Sample
-from seqwarrant.steps.preflight import preflight, variants
+from seqwarrant.steps.preflight import variants
+from seqwarrant.steps.preflight.plan import preflight
 from tests.builders.reads import genome, truncate, write_fasta, write_reads, write_unaligned
 
 CONTIGS = genome(chr1=6_000, chrX=2_000)

@@ -193,7 +193,7 @@ def _refusal(denied: list[tuple[str, str]], problems: list[str]) -> Refusal:
 
 
 def _preflight(plan: Plan, normal: Normal) -> Findings:
-    from seqwarrant.steps.preflight import preflight
+    from seqwarrant.steps.preflight.plan import preflight
 
     return preflight(plan, normal.readable, normal.regions)
 
