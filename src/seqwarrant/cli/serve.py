@@ -31,13 +31,13 @@ def serve(
     from seqwarrant.governance.project import Project
     from seqwarrant.registry.servers import server_cards
     from seqwarrant.service.api.limits import Limits
-    from seqwarrant.service.dispatch import Dispatcher
-    from seqwarrant.service.state import State
-    from seqwarrant.service.tool_runs import service_project
+    from seqwarrant.service.state.tokens import TokenStore
+    from seqwarrant.service.tools.dispatch import Dispatcher
+    from seqwarrant.service.tools.project import service_project
 
     project, cards = Project(Path.cwd()), server_cards(servers)
     service = service_project(project, tools and tools.absolute())
-    dispatcher = Dispatcher(service, state := State(service), cards)
+    dispatcher, tokens = Dispatcher(service, cards), TokenStore(service)
     limits = Limits(upload_bytes=int(max_upload_gb * 1e9), quota_bytes=int(quota_gb * 1e9))
     with _listen(host, port) as listener:
         dispatcher.start()
@@ -45,10 +45,10 @@ def serve(
             app = create_app(project, dispatcher, [host, *(allow_host or [])], limits)
             name = _EVERY_ADDRESS.get(host, host)
             url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
-            if state.tokens():
+            if tokens.all():
                 entry = "Open it with /?token=TOKEN. `seqwarrant tokens add NAME` makes one."
             else:
-                entry = f"Open {url}/?token={state.add_token(getpass.getuser(), 'submitter')}"
+                entry = f"Open {url}/?token={tokens.add(getpass.getuser(), 'submitter')}"
             print(f"Serving at {url}\n{entry}", flush=True)
             config = uvicorn.Config(
                 app,

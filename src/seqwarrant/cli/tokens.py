@@ -10,7 +10,7 @@ from seqwarrant.cli.output import Json, print_json, print_table
 from seqwarrant.spec.errors import UserError
 
 if TYPE_CHECKING:
-    from seqwarrant.service.state import State
+    from seqwarrant.service.state.tokens import TokenStore
 
 tokens = typer.Typer(help="Add, list and revoke the service's tokens.", no_args_is_help=True)
 
@@ -23,15 +23,15 @@ class Role(StrEnum):
     AUDITOR = "auditor"
 
 
-def _state() -> "State":
+def _store() -> "TokenStore":
     from seqwarrant.governance.project import Project
-    from seqwarrant.service.state import State
-    from seqwarrant.service.tool_runs import SERVICE
+    from seqwarrant.service.state.tokens import TokenStore
+    from seqwarrant.service.tools.project import SERVICE
 
     folder = Project(Path.cwd()).root / SERVICE
     if not folder.is_dir():
         raise UserError("This project has no service yet. Start `seqwarrant serve` once.")
-    return State(Project(folder))
+    return TokenStore(Project(folder))
 
 
 @tokens.command()
@@ -43,7 +43,7 @@ def add(
     """Make a token and print it. Only its hash is kept."""
     if not (name.isprintable() and name == name.strip() and 0 < len(name) <= 100):
         raise UserError(f"{name!r} is not a name. Use 1 to 100 printable characters.")
-    token = _state().add_token(name, role.value)
+    token = _store().add(name, role.value)
     if as_json:
         print_json({"name": name, "role": role.value, "token": token})
     else:
@@ -58,7 +58,7 @@ def list_(as_json: Json = False) -> None:
     header = ["name", "role", "created"]
     rows = [
         (token.name, token.role, datetime.fromtimestamp(int(token.created), UTC).isoformat())
-        for token in _state().tokens()
+        for token in _store().all()
     ]
     if as_json:
         print_json([dict(zip(header, row, strict=True)) for row in rows])
@@ -69,7 +69,7 @@ def list_(as_json: Json = False) -> None:
 @tokens.command()
 def revoke(name: Name, as_json: Json = False) -> None:
     """End every token of one name, at once. Its runs and uploads stay."""
-    if not (count := _state().revoke_tokens(name)):
+    if not (count := _store().revoke(name)):
         raise UserError(f"{name!r} holds no token. `seqwarrant tokens list` shows who does.")
     if as_json:
         print_json({"name": name, "revoked": count})

@@ -10,7 +10,7 @@ from seqwarrant.cli.output import Json, print_json, print_table, printable
 from seqwarrant.spec.errors import UserError
 
 if TYPE_CHECKING:
-    from seqwarrant.service.watcher import News
+    from seqwarrant.service.drop.news import News
 
 _TROUBLE, _TROUBLE_CODE = ("failed", "held", "set aside"), 4
 
@@ -43,8 +43,9 @@ def watch(
 
     from seqwarrant.governance.project import Project
     from seqwarrant.governance.refusal import Lapsed
-    from seqwarrant.service.tickets import Tickets
-    from seqwarrant.service.watcher import Watcher, overview
+    from seqwarrant.service.drop.news import overview
+    from seqwarrant.service.drop.tickets import Tickets
+    from seqwarrant.service.drop.watcher import Watcher
 
     project = Project(Path.cwd())
     if project.parent:

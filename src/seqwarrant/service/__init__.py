@@ -1,1 +1,1 @@
-"""Unattended entry points: the drop folder and its manifests."""
+"""Runs that nobody starts by hand: from a drop folder, over HTTP, or from the workbench."""

@@ -18,7 +18,8 @@ from seqwarrant.service.api.limits import Limits
 from seqwarrant.service.api.runs import run_routes
 from seqwarrant.service.api.submitting import submit_routes
 from seqwarrant.service.api.uploads import upload_routes
-from seqwarrant.service.dispatch import Dispatcher
+from seqwarrant.service.state.tokens import TokenStore
+from seqwarrant.service.tools.dispatch import Dispatcher
 from seqwarrant.service.workbench import routes as workbench
 
 
@@ -26,10 +27,10 @@ def create_app(
     project: Project, dispatcher: Dispatcher, hosts: Collection[str], limits: Limits
 ) -> FastAPI:
     """Whoever calls it starts and stops the dispatcher. `hosts` are the names it answers to."""
-    state = dispatcher.state
+    tokens = TokenStore(dispatcher.service)
 
     def holder(token: str) -> Caller | None:
-        found = state.token(token)
+        found = tokens.get(token)
         return Caller(found.name, found.role) if found else None
 
     app = FastAPI(
@@ -49,8 +50,8 @@ def create_app(
         responses={"4XX": {"model": Failure, "description": "Refused"}},
     )
     api.include_router(submit_routes(dispatcher, limits))
-    api.include_router(run_routes(dispatcher, limits))
-    api.include_router(upload_routes(state, dispatcher.service.root / "uploads", limits))
+    api.include_router(run_routes(dispatcher.service, dispatcher.runs, limits))
+    api.include_router(upload_routes(dispatcher.service, dispatcher.runs, limits))
     api.include_router(workbench.router(project.root))
     app.include_router(api)
     add_docs(app)

@@ -10,7 +10,7 @@ from sse_starlette import EventSourceResponse
 
 from seqwarrant.service.api.caller import Anyone
 from seqwarrant.service.api.errors import Refused
-from seqwarrant.service.state import ENDED, State
+from seqwarrant.service.state.runs import ENDED, RunStore
 
 _POLL = 0.1  # Seconds.
 
@@ -33,11 +33,11 @@ def stream_limit(most: int) -> Callable[[Anyone], AsyncIterator[None]]:
 
 
 def event_stream(
-    state: State, run_id: str, after: int, is_admitted: Callable[[], bool]
+    runs: RunStore, run_id: str, after: int, is_admitted: Callable[[], bool]
 ) -> Response:
     async def follow(seen: int) -> AsyncIterator[dict[str, str]]:
-        while is_admitted() and not _has_had_all(state, run_id, seen):
-            for event in state.events(run_id, seen):
+        while is_admitted() and not _has_had_all(runs, run_id, seen):
+            for event in runs.events(run_id, seen):
                 seen = event.seq
                 yield {"id": str(seen), "data": json.dumps(vars(event))}
                 if event.state in ENDED:
@@ -45,11 +45,11 @@ def event_stream(
             await asyncio.sleep(_POLL)
 
     # Only a 204 stops a browser from connecting again.
-    if _has_had_all(state, run_id, after):
+    if _has_had_all(runs, run_id, after):
         return Response(status_code=204)
     return EventSourceResponse(follow(after), sep="\n")
 
 
-def _has_had_all(state: State, run_id: str, seen: int) -> bool:
-    run = state.run(run_id)
-    return (not run or run.state in ENDED) and not state.events(run_id, seen)
+def _has_had_all(runs: RunStore, run_id: str, seen: int) -> bool:
+    run = runs.get(run_id)
+    return (not run or run.state in ENDED) and not runs.events(run_id, seen)

@@ -10,13 +10,12 @@ from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel
 
 from seqwarrant.governance.project import RESULTS, RUNS, Project
-from seqwarrant.service import tool_runs
 from seqwarrant.service.api.caller import Admission, Anyone, Caller, Submitter
 from seqwarrant.service.api.errors import Refused
 from seqwarrant.service.api.events import event_stream, stream_limit
 from seqwarrant.service.api.limits import Limits
-from seqwarrant.service.dispatch import Dispatcher, logs
-from seqwarrant.service.state import Run, RunState
+from seqwarrant.service.state.runs import Run, RunState, RunStore
+from seqwarrant.service.tools import child_runs
 from seqwarrant.spec.tools import RESULT
 from seqwarrant.storage import digests
 
@@ -56,13 +55,12 @@ class Logs(BaseModel):
     logs: dict[str, str]
 
 
-def run_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
+def run_routes(service: Project, runs: RunStore, limits: Limits) -> APIRouter:
     """Those that are `async` only read an indexed row, which costs less than a thread."""
     router = APIRouter(prefix="/api/runs", tags=["runs"])
-    service, state = dispatcher.service, dispatcher.state
 
     def own(run_id: str, who: Caller) -> Run:
-        if (run := state.run(run_id)) and run.owner == who.name:
+        if (run := runs.get(run_id)) and run.owner == who.name:
             return run
         raise Refused(404, "not_found", "You have no run with that id.")
 
@@ -73,13 +71,13 @@ def run_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
                 409, "not_completed", f"The run is {run.state}. {run.error or ''}".strip()
             )
         child = Project(service.root / RUNS / run_id)
-        found, vouched = tool_runs.result_files(child), child.history.results
+        found, vouched = child_runs.result_files(child), child.history.results
         return {n: (path, vouched[f"{RESULTS}/{n}"]) for n, path in found.items() if n != RESULT}
 
     @router.get("")
     def list_runs(who: Anyone, limit: Annotated[int, Query(ge=1, le=1000)] = 100) -> Runs:
         """Your own, the newest first."""
-        return Runs(runs=list(map(_status, state.runs(who.name, limit))))
+        return Runs(runs=list(map(_status, runs.of(who.name, limit))))
 
     @router.get("/{run_id}")
     async def status(run_id: str, who: Anyone) -> RunStatus:
@@ -92,7 +90,7 @@ def run_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
             OutputFile(name=name, sha256=digest, url=f"/api/runs/{run_id}/files/{quote(name)}")
             for name, (_, digest) in outputs(run_id, who).items()
         ]
-        return Results(run_id=run_id, results=state.results(run_id) or {}, files=files)
+        return Results(run_id=run_id, results=runs.results(run_id) or {}, files=files)
 
     @router.get(
         "/{run_id}/files/{name}",
@@ -110,7 +108,7 @@ def run_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
     @router.get("/{run_id}/logs")
     def run_logs(run_id: str, who: Anyone) -> Logs:
         """The end of each job's log."""
-        return Logs(run_id=run_id, logs=logs(service, own(run_id, who).run_id))
+        return Logs(run_id=run_id, logs=child_runs.logs(service, own(run_id, who).run_id))
 
     @router.get(
         "/{run_id}/events",
@@ -125,12 +123,12 @@ def run_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
         last_event_id: Annotated[int, Header(ge=0, le=10**15)] = 0,
     ) -> Response:
         """Server-sent events until the run ends, each with `time`, `state` and `message`."""
-        return event_stream(state, own(run_id, who).run_id, last_event_id, is_admitted)
+        return event_stream(runs, own(run_id, who).run_id, last_event_id, is_admitted)
 
     @router.post("/{run_id}/cancel")
     def cancel(run_id: str, who: Submitter) -> RunStatus:
         """A running one is CANCELLED once its jobs have stopped. One that has ended stays so."""
-        dispatcher.cancel(own(run_id, who).run_id)
+        runs.cancel(own(run_id, who).run_id)
         return _status(own(run_id, who))
 
     return router

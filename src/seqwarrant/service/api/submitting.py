@@ -6,12 +6,15 @@ from fastapi import APIRouter, Header
 from pydantic import BaseModel, ConfigDict
 
 from seqwarrant.governance.offer import Offer
-from seqwarrant.service import tool_runs
 from seqwarrant.service.api.caller import Anyone, Submitter
 from seqwarrant.service.api.errors import Error, Refused, failure, listed
 from seqwarrant.service.api.limits import Limits
-from seqwarrant.service.dispatch import Dispatcher, Placement
-from seqwarrant.service.state import KeyReused
+from seqwarrant.service.state.runs import KeyReused
+from seqwarrant.service.state.uploads import UploadStore
+from seqwarrant.service.tools import child_runs
+from seqwarrant.service.tools.dispatch import Dispatcher
+from seqwarrant.service.tools.placement import Placement, place
+from seqwarrant.service.tools.project import offer
 from seqwarrant.spec.servers import ServerCard
 from seqwarrant.spec.tools import Resources, ToolCard, ToolRun
 
@@ -55,19 +58,19 @@ class Accepted(BaseModel):
 
 def submit_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
     router = APIRouter(prefix="/api")
-    service, state = dispatcher.service, dispatcher.state
+    service, runs, uploaded = dispatcher.service, dispatcher.runs, UploadStore(dispatcher.service)
 
     def judge(run: ToolRun, name: str) -> Placement:
-        uploads = state.uploads(name)
-        if problems := tool_runs.problems(service, run, uploads):
+        uploads = uploaded.of(name)
+        if problems := child_runs.problems(service, run, uploads):
             return Placement(None, problems)
-        return dispatcher.place(run, tool_runs.offer(service).cards[run.tool_id], uploads)
+        return place(run, offer(service).cards[run.tool_id], dispatcher.servers, service, uploads)
 
     @router.get("/tools", tags=["offers"])
     def tools() -> Tools:
         """Those in the service's plan. An input that is chosen by name has its names as `enum`."""
-        offer = tool_runs.offer(service)
-        return Tools(tools=[_described(card, offer) for card in offer.cards.values()])
+        offered = offer(service)
+        return Tools(tools=[_described(card, offered) for card in offered.cards.values()])
 
     @router.get("/servers", tags=["offers"])
     async def servers() -> Servers:
@@ -94,15 +97,15 @@ def submit_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
         key = idempotency_key or None
         try:
             # A repeat is answered even where the warrant has lapsed since.
-            if before := state.repeated(who.name, key, run):
+            if before := runs.repeated(who.name, key, run):
                 return Accepted(run_id=before.run_id)
-            if state.count_unfinished(who.name) >= limits.unfinished_runs:
+            if runs.count_unfinished(who.name) >= limits.unfinished_runs:
                 message = f"You may have {limits.unfinished_runs:,} unfinished runs. Wait for some."
                 raise Refused(429, "too_many_runs", message, {"Retry-After": "10"})
             placed = judge(run, who.name)
             if not placed.server:
                 return failure(422, [(p.code, p.message) for p in placed.problems])
-            uploads = state.uploads(who.name)
+            uploads = uploaded.of(who.name)
             return Accepted(run_id=dispatcher.submit(who.name, run, placed.server, uploads, key))
         except KeyReused as error:
             raise Refused(409, "idempotency_conflict", str(error)) from None
@@ -110,9 +113,9 @@ def submit_routes(dispatcher: Dispatcher, limits: Limits) -> APIRouter:
     return router
 
 
-def _described(card: ToolCard, offer: Offer) -> Tool:
-    choices = {name: list(offer.fixed[name]) for name in card.named("fixed")}
-    choices |= {name: list(offer.plan.models) for name in card.named("model")}
+def _described(card: ToolCard, offered: Offer) -> Tool:
+    choices = {name: list(offered.fixed[name]) for name in card.named("fixed")}
+    choices |= {name: list(offered.plan.models) for name in card.named("model")}
     named = {name: card.properties[name] | {"enum": among} for name, among in choices.items()}
     schema = card.inputs_schema | {"properties": card.properties | named}
     return Tool.model_validate(dict(card) | {"inputs_schema": schema})

@@ -4,7 +4,6 @@ import hashlib
 import os
 import secrets
 from collections import Counter
-from pathlib import Path
 from typing import BinaryIO
 
 from fastapi import APIRouter, Request
@@ -12,12 +11,14 @@ from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
+from seqwarrant.governance.project import Project
 from seqwarrant.service.api.caller import Anyone, Submitter
 from seqwarrant.service.api.errors import Refused
 from seqwarrant.service.api.guard import UPLOADS
 from seqwarrant.service.api.limits import Limits, require_size
 from seqwarrant.service.api.receiving import content
-from seqwarrant.service.state import ENDED, State
+from seqwarrant.service.state.runs import RunStore
+from seqwarrant.service.state.uploads import UploadStore
 from seqwarrant.storage.atomic import DRAFTS, replacing
 
 _FILE = {"type": "string", "format": "binary"}
@@ -45,7 +46,8 @@ class Uploads(BaseModel):
     quota_bytes: int
 
 
-def upload_routes(state: State, folder: Path, limits: Limits) -> APIRouter:
+def upload_routes(service: Project, runs: RunStore, limits: Limits) -> APIRouter:
+    uploads, folder = UploadStore(service), service.root / "uploads"
     router = APIRouter(prefix=UPLOADS, tags=["uploads"])
     arriving: Counter[str] = Counter()  # Bytes by person, so that uploads at once share the quota.
     folder.mkdir(mode=0o700, exist_ok=True)
@@ -53,7 +55,7 @@ def upload_routes(state: State, folder: Path, limits: Limits) -> APIRouter:
         draft.unlink()
 
     def require_room(name: str, more: int = 0) -> None:
-        if state.uploaded_bytes(name) + arriving[name] + more > limits.quota_bytes:
+        if uploads.bytes_of(name) + arriving[name] + more > limits.quota_bytes:
             message = f"Your uploads may total {limits.quota_bytes:,} bytes. Delete some."
             raise Refused(413, "over_quota", message)
 
@@ -76,7 +78,7 @@ def upload_routes(state: State, folder: Path, limits: Limits) -> APIRouter:
                 if not size:
                     raise Refused(400, "empty_upload", "The file is empty.")
                 await run_in_threadpool(_sync, file)
-            await run_in_threadpool(state.add_upload, path.name, who.name, path)
+            await run_in_threadpool(uploads.add, path.name, who.name, path)
         except ClientDisconnect:
             raise Refused(400, "incomplete_upload", "The file did not arrive whole.") from None
         finally:
@@ -85,19 +87,18 @@ def upload_routes(state: State, folder: Path, limits: Limits) -> APIRouter:
 
     @router.get("")
     def list_uploads(who: Anyone) -> Uploads:
-        own = state.uploads(who.name).items()
+        own = uploads.of(who.name).items()
         found = [Upload(upload_id=n, size=path.stat().st_size) for n, path in own if path.exists()]
         return Uploads(uploads=found, quota_bytes=limits.quota_bytes)
 
     @router.delete("/{upload_id}", status_code=204)
     def delete_upload(upload_id: str, who: Submitter) -> None:
-        if not (path := state.uploads(who.name).get(upload_id)):
+        if not (path := uploads.of(who.name).get(upload_id)):
             raise Refused(404, "not_found", "You have no upload with that id.")
-        for run in state.runs(who.name, limit=-1):
-            if upload_id in run.uploads and run.state not in ENDED:
-                raise Refused(409, "in_use", f"The run {run.run_id} needs it. Wait, or cancel.")
+        if using := runs.needing(upload_id):
+            raise Refused(409, "in_use", f"The run {using[0].run_id} needs it. Wait, or cancel.")
         path.unlink(missing_ok=True)
-        state.remove_upload(upload_id)
+        uploads.remove(upload_id)
 
     return router
 

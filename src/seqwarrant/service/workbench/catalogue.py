@@ -4,7 +4,7 @@ from seqwarrant.governance.project import Project
 from seqwarrant.registry.cards import model_cards, resource_card, resource_names
 from seqwarrant.registry.resources import lacking
 from seqwarrant.registry.weights import is_installed
-from seqwarrant.service.workbench.replies import Card, Catalogue
+from seqwarrant.service.workbench.schemas import Card, Catalogue
 from seqwarrant.spec.cards import VALIDATIONS, ModelCard
 from seqwarrant.spec.resources import ResourceCard
 

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
+from sse_starlette import EventSourceResponse
 
 from seqwarrant.governance.project import Project
 from seqwarrant.service.api.caller import Admission, Submitter
 from seqwarrant.service.api.errors import Refused
 from seqwarrant.service.workbench import transcripts
-from seqwarrant.service.workbench.replies import ConversationId, Event, Planner, Say, Talk
+from seqwarrant.service.workbench.schemas import ConversationId, Event, Planner, Say, Talk
 from seqwarrant.service.workbench.workers import Workers
 from seqwarrant.spec.errors import UserError
 
@@ -55,7 +56,7 @@ def chat_routes(project: Project, views: Workers, speaker: Workers) -> APIRouter
             new = transcripts.listed(transcript)[seen:]
             seen += len(new)
             for event in transcripts.events(project, new):
-                yield f"data: {event.model_dump_json()}\n\n"
+                yield event.model_dump_json()
 
     @routes.get("/planner")
     async def planner(_: Submitter) -> Planner:
@@ -75,7 +76,7 @@ def chat_routes(project: Project, views: Workers, speaker: Workers) -> APIRouter
     @routes.post(
         "/chat", response_class=StreamingResponse, responses={200: {"content": {_STREAM: {}}}}
     )
-    async def chat(who: Submitter, is_admitted: Admission, said: Say) -> StreamingResponse:
+    async def chat(who: Submitter, is_admitted: Admission, said: Say) -> EventSourceResponse:
         """One turn, as server-sent events. The data of each is an Event. It approves nothing."""
         fresh = transcripts.folder(project, who.name) / secrets.token_hex(8)
         transcript = own(who.name, said.conversation) if said.conversation else fresh
@@ -85,8 +86,7 @@ def chat_routes(project: Project, views: Workers, speaker: Workers) -> APIRouter
             raise Refused(409, "busy", "The planner is still on your last request. Wait for it.")
         seen = len(transcripts.listed(transcript))
         turns[who.name] = turn = asyncio.create_task(take_turn(transcript, said))
-        unbuffered = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-        events = follow(transcript, seen, turn, is_admitted)
-        return StreamingResponse(events, 200, unbuffered, _STREAM)
+        # Its pings keep a proxy from closing the stream while a slow model thinks.
+        return EventSourceResponse(follow(transcript, seen, turn, is_admitted), sep="\n")
 
     return routes

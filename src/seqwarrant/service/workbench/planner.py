@@ -7,7 +7,7 @@ from typing import Any
 
 from seqwarrant.governance.project import Project
 from seqwarrant.service.workbench import transcripts
-from seqwarrant.service.workbench.replies import Planner, Say
+from seqwarrant.service.workbench.schemas import Planner, Say
 from seqwarrant.spec.errors import UserError
 
 

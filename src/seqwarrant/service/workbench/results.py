@@ -5,19 +5,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from seqwarrant.governance.project import Project
-from seqwarrant.service.workbench.replies import (
-    Column,
-    FigureChoice,
-    Paging,
-    Table,
-    TwinView,
-    Variants,
-)
+from seqwarrant.service.workbench.schemas import Column, FigureChoice, Paging, Variants
 from seqwarrant.views.draw import draw
+from seqwarrant.views.pages import write_page
 from seqwarrant.views.query import Order, Query, query
 from seqwarrant.views.saved import Saved
 from seqwarrant.views.twins.read import read_twin, twin_runs
-from seqwarrant.views.twins.text import tables
 
 
 def variants(project: Project, paging: Paging) -> Variants:
@@ -54,13 +47,8 @@ def twins(project: Project) -> list[str]:
     return sorted(twin_runs(project))
 
 
-def twin(project: Project, sample: str) -> TwinView:
-    found = read_twin(project, sample)
-    return TwinView(
-        sample=found.sample,
-        tables=[
-            Table(title=title, rows=[list(map(str, row)) for row in rows])
-            for title, rows in tables(found)
-        ],
-        notice=found.notice,
-    )
+def twin_page(project: Project, sample: str) -> bytes:
+    """The saved page lacks the flags and changes that later runs brought."""
+    with TemporaryDirectory() as scratch:
+        write_page(out := Path(scratch, "twin.html"), "twin.html", twin=read_twin(project, sample))
+        return out.read_bytes()

@@ -13,15 +13,17 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, FastAPI, Query, Response
+from fastapi.responses import HTMLResponse
 
 from seqwarrant.governance.project import AUDIT, PLAN, Project
 from seqwarrant.service.api.caller import Anyone, Submitter, caller
 from seqwarrant.service.api.errors import Failure, Refused
-from seqwarrant.service.workbench import replies
+from seqwarrant.service.tools.project import SERVICE
+from seqwarrant.service.workbench import schemas
 from seqwarrant.service.workbench.chat import chat_routes
-from seqwarrant.service.workbench.replies import Words
-from seqwarrant.service.workbench.twin_page import twin_page_routes
+from seqwarrant.service.workbench.schemas import Words
 from seqwarrant.service.workbench.workers import Workers
+from seqwarrant.storage import digests
 from seqwarrant.views.status import Status
 
 _AUDITED = ["approvals", "models", "ledger"]
@@ -29,6 +31,11 @@ _VIEWED = ["plan", "jobs", "variants", "figures", "twins", *_AUDITED]
 _SCREENS = {"submitter": ["chat", *_VIEWED], "viewer": _VIEWED, "auditor": _AUDITED}
 _KEPT = 20  # Seconds until a changed input, or an expiry, shows among the approvals.
 _SVG = "image/svg+xml"
+# A twin has its styles inline, and links to papers. It runs no script, and is not of our origin.
+_TWIN_POLICY = (
+    "sandbox allow-popups allow-popups-to-escape-sandbox; "
+    "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
+)
 
 
 async def _sees_data(who: Anyone) -> None:
@@ -41,7 +48,7 @@ def _stamp(root: Path) -> list[object]:
     stamp: list[object] = [time.monotonic() // _KEPT]
     for path in [*sorted((root / PLAN).parent.glob("*")), root / AUDIT / "ledger.jsonl"]:
         with suppress(OSError):
-            stamp.append((path, (found := path.stat()).st_ctime_ns, found.st_size))
+            stamp.append((path, digests.stamp(path)))
     return stamp
 
 
@@ -49,7 +56,7 @@ def router(root: Path) -> APIRouter:
     """For the project in this folder, under /api/workbench/."""
     root = root.absolute()
     views, speaker = Workers(2), Workers(1)  # A project has one plan, so turns wait in line.
-    known: dict[str, tuple[list[object], asyncio.Task[replies.Approval]]] = {}
+    known: dict[str, tuple[list[object], asyncio.Task[schemas.Approval]]] = {}
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -66,39 +73,39 @@ def router(root: Path) -> APIRouter:
     )
 
     @routes.get("/me")
-    async def me(who: Anyone) -> replies.Me:
+    async def me(who: Anyone) -> schemas.Me:
         screens = _SCREENS[who.role]
-        return replies.Me(
+        return schemas.Me(
             **vars(who), project=root.name, screens=screens, may_start="chat" in screens
         )
 
     @routes.get("/approvals")
-    async def approvals() -> list[replies.Approval]:
+    async def approvals() -> list[schemas.Approval]:
         """The plan's and the service's, with the command to sign with. It is cheap to poll."""
-        folders = {"plan": root, "service": root / "service"}
+        folders = {"plan": root, "service": root / SERVICE}
         if not (folders["service"] / PLAN).exists():
             del folders["service"]
         for of, folder in folders.items():
             stamp = _stamp(folder)
             if of not in known or (known[of][1].done() and known[of][0] != stamp):
-                known[of] = stamp, asyncio.create_task(views(".record:waiting", folder, of))
+                known[of] = stamp, asyncio.create_task(views(".plan:waiting", folder, of))
         return [await asyncio.shield(known[of][1]) for of in folders]
 
-    @routes.post("/start", status_code=202, response_model=replies.Start)
-    async def start(_: Submitter, wanted: replies.Start) -> Any:
+    @routes.post("/start", status_code=202, response_model=schemas.Start)
+    async def start(_: Submitter, wanted: schemas.Start) -> Any:
         """Start the plan, if a person's warrant covers it as it stands now."""
         await views("seqwarrant.runner.launcher:start_under", root, wanted.profile)
         return wanted
 
-    @routes.get("/catalogue", response_model=replies.Catalogue)
+    @routes.get("/catalogue", response_model=schemas.Catalogue)
     async def catalogue() -> Any:
         """Models and resources."""
         return await views(".catalogue:catalogue", root)
 
-    @routes.get("/ledger", response_model=replies.LedgerView)
+    @routes.get("/ledger", response_model=schemas.LedgerView)
     async def ledger(last: Annotated[int, Query(ge=1, le=5000)] = 200, jobs: bool = False) -> Any:
         """Its last lines. Each call checks the chain, the signatures and every result again."""
-        return await views(".record:ledger", root, last, jobs)
+        return await views(".ledger:ledger", root, last, jobs)
 
     routes.include_router(_data_routes(root, views))
     routes.include_router(chat_routes(Project(root), views, speaker))
@@ -107,24 +114,23 @@ def router(root: Path) -> APIRouter:
 
 def _data_routes(root: Path, views: Workers) -> APIRouter:
     routes = APIRouter(dependencies=[Depends(_sees_data)])
-    routes.include_router(twin_page_routes(root, views))
 
-    @routes.get("/plan", response_model=replies.PlanView)
+    @routes.get("/plan", response_model=schemas.PlanView)
     async def plan() -> Any:
         """The plan in words, with its changes and cost, or else its problems."""
-        return await views(".record:plan", root)
+        return await views(".plan:plan", root)
 
     @routes.get("/jobs", response_model=Status)
     async def jobs() -> Any:
         """The warrant, the last run, and each sample's jobs."""
         return await views("seqwarrant.views.status:status", root)
 
-    @routes.get("/variants", response_model=replies.Variants)
-    async def variants(paging: Annotated[replies.Paging, Query()]) -> Any:
+    @routes.get("/variants", response_model=schemas.Variants)
+    async def variants(paging: Annotated[schemas.Paging, Query()]) -> Any:
         """One page of the saved table, with each column's evidence layer."""
         return await views(".results:variants", root, paging)
 
-    @routes.get("/figures", response_model=list[replies.FigureChoice])
+    @routes.get("/figures", response_model=list[schemas.FigureChoice])
     async def figures() -> Any:
         """Those that the results hold, besides each variant's tracks."""
         return await views(".results:figures", root)
@@ -133,10 +139,10 @@ def _data_routes(root: Path, views: Workers) -> APIRouter:
         "/figures/{figure}", response_class=Response, responses={200: {"content": {_SVG: {}}}}
     )
     async def draw(
-        figure: replies.Figure, model: Words | None = None, of: Words | None = None
+        figure: schemas.Figure, model: Words | None = None, of: Words | None = None
     ) -> Response:
         """`of` is a variant such as chr20:1000:A>G, a saturated region's name, or a locus."""
-        choice = replies.FigureChoice(figure=figure, model=model, of=of)
+        choice = schemas.FigureChoice(figure=figure, model=model, of=of)
         return Response(await views(".results:figure", root, choice), media_type=_SVG)
 
     @routes.get("/twins", response_model=list[str])
@@ -144,8 +150,10 @@ def _data_routes(root: Path, views: Workers) -> APIRouter:
         """The samples that have one."""
         return await views(".results:twins", root)
 
-    @routes.get("/twins/{sample}", response_model=replies.TwinView)
-    async def twin(sample: Words) -> Any:
-        return await views(".results:twin", root, sample)
+    @routes.get("/twins/{sample}/page", response_class=HTMLResponse)
+    async def twin_page(sample: Words) -> HTMLResponse:
+        """A page of its own, which the workbench frames."""
+        page = await views(".results:twin_page", root, sample)
+        return HTMLResponse(page, headers={"Content-Security-Policy": _TWIN_POLICY})
 
     return routes

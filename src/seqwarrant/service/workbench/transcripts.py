@@ -10,7 +10,7 @@ from typing import Any
 
 from seqwarrant.governance import notes
 from seqwarrant.governance.project import Project
-from seqwarrant.service.workbench.replies import Event, Talk
+from seqwarrant.service.workbench.schemas import Event, Talk
 from seqwarrant.storage import digests
 
 _TITLE = 80

@@ -9,7 +9,7 @@ from pathlib import Path
 from seqwarrant.governance import policies
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.registry.routing import leaving_denials
-from seqwarrant.service.state import Run
+from seqwarrant.service.state.runs import Run
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.servers import ServerCard
 from seqwarrant.spec.tools import Problem, ToolCard, ToolPlan, ToolRun

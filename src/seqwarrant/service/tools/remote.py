@@ -10,8 +10,8 @@ import httpx
 from seqwarrant.governance.notes import keyed
 from seqwarrant.governance.open_fields import schema_faults
 from seqwarrant.governance.project import WORK, Project
-from seqwarrant.service import tool_runs
-from seqwarrant.service.state import ENDED, Run, State
+from seqwarrant.service.state.runs import ENDED, Run, RunStore
+from seqwarrant.service.tools.project import offer
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage import digests
@@ -22,27 +22,27 @@ _SENT = WORK / "sent.json"
 
 
 def forward(
-    service: Project, child: Project, state: State, run: Run, token: str
+    service: Project, child: Project, runs: RunStore, run: Run, token: str
 ) -> dict[str, Any] | None:
     """The results, or None where the run is cancelled first."""
-    if state.is_cancelling(run.run_id) and not (child.root / _SENT).exists():
+    if runs.is_cancelling(run.run_id) and not (child.root / _SENT).exists():
         return None
-    schema = tool_runs.offer(service).cards[run.request.tool_id].outputs_schema
+    schema = offer(service).cards[run.request.tool_id].outputs_schema
     url, headers = str(run.server.url), {"Authorization": f"Bearer {token}"}
     with httpx.Client(base_url=f"{url}/api/", headers=headers, timeout=60) as client:
-        remote = _Remote(client, state, run)
+        remote = _Remote(client, runs, run)
         try:
             remote_id = _submitted(service, child, remote, run)
-            state.note(run.run_id, f"{run.server.server_id} took it as {remote_id}.", "forwarded")
+            runs.note(run.run_id, f"{run.server.server_id} took it as {remote_id}.", "forwarded")
             path, pause = f"runs/{quote(remote_id, safe='')}", 0.1
             while (status := remote.ask("GET", path))["state"] not in ENDED:
-                if state.is_cancelling(run.run_id):
+                if runs.is_cancelling(run.run_id):
                     remote.ask("POST", f"{path}/cancel")
                 time.sleep(pause := min(pause * 1.2, 5))
             with suppress(UserError):
                 logs = remote.reply("GET", f"{path}/logs").content
                 write_bytes(child.root / "logs" / "remote.log", logs)
-            if status["state"] == "CANCELLED" and state.is_cancelling(run.run_id):
+            if status["state"] == "CANCELLED" and runs.is_cancelling(run.run_id):
                 return None
             if status["state"] != "COMPLETED":
                 raise remote.fault(f"ended it as {status['state']}: {status.get('error')}")
@@ -57,8 +57,8 @@ def forward(
 
 
 class _Remote:
-    def __init__(self, client: httpx.Client, state: State, run: Run) -> None:
-        self._client, self._state, self._run = client, state, run
+    def __init__(self, client: httpx.Client, runs: RunStore, run: Run) -> None:
+        self._client, self._runs, self._run = client, runs, run
 
     def fault(self, text: str) -> UserError:
         return UserError(f"The server {self._run.server.server_id} {text:.1000}".rstrip(".") + ".")
@@ -76,7 +76,7 @@ class _Remote:
                     return reply
                 if reply.status_code not in (429, 502, 503, 504):
                     raise self.fault(f"answered {reply.status_code}: {reply.text}")
-            if time.monotonic() > patience or self._state.is_cancelling(self._run.run_id):
+            if time.monotonic() > patience or self._runs.is_cancelling(self._run.run_id):
                 raise self.fault("cannot be reached, or is busy. The run may go on there")
             time.sleep(2)
 

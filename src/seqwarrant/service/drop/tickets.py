@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from seqwarrant.governance.notes import PRIVATE
 from seqwarrant.governance.project import Project
-from seqwarrant.service.drop import Memory
+from seqwarrant.service.drop.survey import Memory
 from seqwarrant.spec.documents import Frozen, read_json
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
@@ -33,6 +33,10 @@ class Ticket(Frozen):
     @property
     def name(self) -> str:
         return self.sample.sample
+
+    @property
+    def twins(self) -> list[str]:
+        return [f"results/twins/{self.name}.{kind}" for kind in ("json", "html")]
 
     def but(self, **changes: Any) -> "Ticket":
         return self.model_copy(update=changes)

@@ -1,34 +1,23 @@
-"""A tool's run as a child of the service's project, under that one's standing warrant."""
+"""The service's own project, whose plan says which tools are offered."""
 
-import functools
-import os
-import threading
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import yaml
 
-from seqwarrant.governance import decisions, filling, open_fields, policies, templates, warrants
+from seqwarrant.governance import decisions, policies
 from seqwarrant.governance.offer import Offer
-from seqwarrant.governance.project import PLAN, POLICY, RESULTS, Project
-from seqwarrant.governance.proposal import examine_tools
-from seqwarrant.governance.refusal import Refusal
-from seqwarrant.governance.signed import opened, stored
-from seqwarrant.governance.verify import verify
+from seqwarrant.governance.project import PLAN, POLICY, Project
 from seqwarrant.registry import routing, tools, weights
 from seqwarrant.registry.cards import model_cards
 from seqwarrant.runner import children
-from seqwarrant.spec.documents import named_resource, read_json, typed_path
+from seqwarrant.spec.documents import named_resource, typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
-from seqwarrant.spec.tools import RESULT, Asked, Problem, Serving, ToolCard, ToolPlan, ToolRun
-from seqwarrant.spec.warrant import Warrant
+from seqwarrant.spec.tools import Serving, ToolPlan
 from seqwarrant.storage.atomic import write_bytes
 
-SERVICE, ENTRY_POINT = "service", "serve"
+SERVICE = "service"
 _SEARCHED_BYTES = 100 * 10**6  # A larger reference is a BLAST database only if a person says so.
-_JUDGING = threading.Lock()
 
 
 def service_project(project: Project, tools_file: Path | None = None) -> Project:
@@ -123,71 +112,3 @@ def offer(service: Project) -> Offer:
     """Its `cards` are the tools that can be asked for, and its `fixed` the names to choose from."""
     root = service.root.absolute()
     return Offer(root, ToolPlan.read(root / PLAN), policies.as_written(service))
-
-
-def problems(service: Project, run: ToolRun, uploads: Mapping[str, Path]) -> list[Problem]:
-    """All that `prepare` would refuse the run for. It is safe in any thread."""
-    hours, found = 0.0, []
-    try:
-        found = open_fields.problems(offered := offer(service), run, uploads)
-        if not found:
-            hours = offered.cards[run.tool_id].granted(run.resources).cpu_hours
-        with _JUDGING:
-            lapsed = _lapsed(_own_copy(offered.root), offered, hours)
-    except UserError as error:
-        lapsed = [text.replace(warrants.APPROVE, "").strip() for text in error.problems]
-    if lapsed:
-        sign = f"Run `seqwarrant approve --standing --key KEY` in {service.root.absolute()}."
-        found.insert(0, Problem(code="not_approved", message=" ".join([*lapsed, sign])))
-    return found
-
-
-@functools.cache
-def _own_copy(root: Path) -> Project:
-    """A project follows its ledger as it grows, which two threads must not do at once."""
-    return Project(root)
-
-
-def _lapsed(service: Project, offered: Offer, hours: float) -> list[str]:
-    warrants.current(service, examine_tools(offered, service.digests))
-    return list(templates.overdrafts(offered.plan.standing, service.history, ENTRY_POINT, hours))
-
-
-def prepare(service: Project, run_id: str, run: ToolRun, uploads: Mapping[str, Path]) -> Project:
-    """The child, authorised and ready for Snakemake. It changes folder, so a worker calls it.
-
-    It raises Lapsed for what is wrong with the warrant, and Refusal for what is with the run.
-    """
-    named = {value for value in run.inputs.values() if isinstance(value, str)}
-    asked = Asked(run=run, uploads={key: uploads[key].absolute() for key in named & {*uploads}})
-    content = asked.model_dump_json(exclude_unset=True).encode()
-    child = children.create_with(service, run_id, open_fields.ASKED, content)
-    with service.recording_refusals(ENTRY_POINT):
-        filling.fill(service, child, ENTRY_POINT)
-    return child
-
-
-def result_files(child: Project) -> dict[str, Path]:
-    """By name, as the ledger has them. `results` verifies them."""
-    return {os.path.relpath(path, RESULTS): child.root / path for path in child.history.results}
-
-
-def results(child: Project) -> dict[str, Any]:
-    """Raises Refusal unless they verify, and fit the schema of the card that was approved."""
-    if faults := verify(child, inputs=False).faults:
-        raise Refusal("a child run does not verify", *faults)
-    if not (path := result_files(child).get(RESULT)):
-        raise Refusal("the run has no results", "The run has no results. See its log.")
-    covers = opened(stored(child, Warrant, child.history.run_warrant or ""), Warrant).covers
-    card = ToolCard.model_validate(covers.plan["tools"][covers.samples[0]["tool_id"]])
-    found = read_json(path)
-    if faults := open_fields.schema_faults(
-        {**card.outputs_schema, "type": "object"}, found, RESULT
-    ):
-        raise Refusal("the results do not fit the tool's schema", *faults)
-    return dict(found)
-
-
-def conclude(service: Project, child: Project) -> None:
-    """Record its head in the service's ledger, however it ended."""
-    filling.collect(service, child)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from seqwarrant.service.complete import being_written, is_temporary
+from seqwarrant.service.drop.completeness import being_written, is_temporary
 from seqwarrant.service.manifest import READS, VARIANTS, Row, read_manifest
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import collecting

@@ -1,6 +1,5 @@
-"""All that the service remembers: runs, their events and results, uploads and tokens."""
+"""Each run, with its place in the queue, its events and its results."""
 
-import hashlib
 import json
 import secrets
 import sqlite3
@@ -12,9 +11,8 @@ from typing import Any, Literal
 
 from filelock import FileLock
 
-from seqwarrant.governance.notes import PRIVATE
 from seqwarrant.governance.project import Project
-from seqwarrant.service.database import Database
+from seqwarrant.service.state.database import Database
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.servers import ServerCard
 from seqwarrant.spec.tools import Resources, ToolRun
@@ -56,46 +54,32 @@ class Event:
     message: str
 
 
-@dataclass(frozen=True)
-class Token:
-    name: str
-    role: str
-    created: float
-
-
-class State:
-    """Safe in any thread. It lies in the service project's private folder."""
-
+class RunStore:
     def __init__(self, service: Project) -> None:
-        self.folder = service.root.absolute() / PRIVATE / "serve"
-        self.folder.parent.mkdir(mode=0o770, exist_ok=True)
-        self.folder.mkdir(mode=0o700, exist_ok=True)
-        self._db = Database(self.folder / "state.sqlite")
+        self._db = Database(service)
+        self.folder = self._db.folder
 
     def lock(self, name: str) -> FileLock:
         """The system frees it, however its holder ends."""
         return FileLock(self.folder / "locks" / name, thread_local=False)
 
-    def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
-        return self._db.connection.execute(query, values).fetchall()
-
-    def _change(self, query: str, *values: object) -> int:
-        with self._db.writing() as db:
-            return db.execute(query, values).rowcount
-
     def _runs(self, where: str, *values: object) -> list[Run]:
-        return list(map(_run, self._rows(f"SELECT * FROM runs WHERE {where}", *values)))
+        return list(map(_run, self._db.rows(f"SELECT * FROM runs WHERE {where}", *values)))
 
-    def run(self, run_id: str) -> Run | None:
+    def get(self, run_id: str) -> Run | None:
         return next(iter(self._runs("run_id = ?", run_id)), None)
 
-    def runs(self, owner: str | None = None, limit: int = 100) -> list[Run]:
-        """The newest first. With no owner, everybody's."""
-        return self._runs("owner = coalesce(?, owner) ORDER BY rowid DESC LIMIT ?", owner, limit)
+    def of(self, owner: str, limit: int) -> list[Run]:
+        """The newest first."""
+        return self._runs("owner = ? ORDER BY rowid DESC LIMIT ?", owner, limit)
+
+    def needing(self, upload_id: str) -> list[Run]:
+        """The unfinished ones that have it as an input."""
+        return self._runs(f"{_OPEN} AND ? IN (SELECT key FROM json_each(uploads))", upload_id)
 
     def count_unfinished(self, owner: str) -> int:
         query = f"SELECT count(*) FROM runs WHERE {_OPEN} AND owner = ?"
-        return int(self._rows(query, owner)[0][0])
+        return int(self._db.rows(query, owner)[0][0])
 
     def running(self) -> list[Run]:
         return self._runs("state = 'RUNNING'")
@@ -160,11 +144,11 @@ class State:
                 _end(db, run_id, "CANCELLED")
 
     def is_cancelling(self, run_id: str) -> bool:
-        return bool(self._rows("SELECT 1 FROM runs WHERE run_id = ? AND cancelling", run_id))
+        return bool(self._db.rows("SELECT 1 FROM runs WHERE run_id = ? AND cancelling", run_id))
 
     def results(self, run_id: str) -> dict[str, Any] | None:
         """Of a completed run: verified, and checked against the tool's schema, when it ended."""
-        rows = self._rows("SELECT content FROM results WHERE run_id = ?", run_id)
+        rows = self._db.rows("SELECT content FROM results WHERE run_id = ?", run_id)
         return json.loads(rows[0]["content"]) if rows else None
 
     def note(self, run_id: str, message: str, origin: str) -> None:
@@ -175,45 +159,7 @@ class State:
     def events(self, run_id: str, after: int = 0) -> list[Event]:
         """Only the last event of a run has a state in ENDED."""
         query = "SELECT seq, time, state, message FROM events WHERE run_id = ? AND seq > ?"
-        return [Event(*row) for row in self._rows(f"{query} ORDER BY seq", run_id, after)]
-
-    def add_upload(self, upload_id: str, owner: str, path: Path) -> None:
-        values = (upload_id, owner, str(path), path.stat().st_size, time.time())
-        self._change("INSERT INTO uploads VALUES (?, ?, ?, ?, ?)", *values)
-
-    def remove_upload(self, upload_id: str) -> None:
-        self._change("DELETE FROM uploads WHERE upload_id = ?", upload_id)
-
-    def uploads(self, owner: str) -> dict[str, Path]:
-        rows = self._rows("SELECT upload_id, path FROM uploads WHERE owner = ?", owner)
-        return {upload_id: Path(path) for upload_id, path in rows}
-
-    def uploaded_bytes(self, owner: str) -> int:
-        return int(self._rows("SELECT total(size) FROM uploads WHERE owner = ?", owner)[0][0])
-
-    def add_token(self, name: str, role: str) -> str:
-        """The token itself, which is not kept."""
-        token = secrets.token_hex(24)
-        values = (_hashed(token), name, role, time.time())
-        self._change("INSERT INTO tokens VALUES (?, ?, ?, ?)", *values)
-        return token
-
-    def token(self, token: str) -> Token | None:
-        rows = self._rows("SELECT name, role, created FROM tokens WHERE sha256 = ?", _hashed(token))
-        return Token(*rows[0]) if rows else None
-
-    def tokens(self) -> list[Token]:
-        rows = self._rows("SELECT name, role, created FROM tokens ORDER BY created")
-        return [Token(*row) for row in rows]
-
-    def revoke_tokens(self, name: str) -> int:
-        """How many that person had."""
-        return self._change("DELETE FROM tokens WHERE name = ?", name)
-
-
-def _hashed(token: str) -> str:
-    """A token is random and long, so a slow hash would add nothing."""
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+        return [Event(*row) for row in self._db.rows(f"{query} ORDER BY seq", run_id, after)]
 
 
 def _text(request: ToolRun) -> str:

@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 from seqwarrant.governance.project import Project
 from seqwarrant.service.api.caller import Caller, admission, caller
 from seqwarrant.service.api.errors import handle_errors
-from seqwarrant.service.tool_runs import service_project
+from seqwarrant.service.tools.project import service_project
 from seqwarrant.service.workbench import routes
 from seqwarrant.service.workbench.workers import Workers
 from tests.builders.language_model import Scripted
@@ -18,7 +18,7 @@ from tests.builders.project import seqwarrant
 
 pytestmark = pytest.mark.xdist_group("workbench")  # They share a worker.
 
-DATA = ["plan", "jobs", "variants", "figures", "figures/gwas", "twins", "twins/A"]
+DATA = ["plan", "jobs", "variants", "figures", "figures/gwas", "twins", "twins/A/page"]
 BOB, VIEWER, AUDITOR = ({"who": who} for who in ("bob submitter", "v viewer", "a auditor"))
 
 
@@ -52,7 +52,7 @@ def refusal(reply, status=409):
 def turn(client, request, **more):
     reply = client.post("chat", json={"request": request, **more})
     assert reply.status_code == 200, reply.text
-    return [json.loads(part.removeprefix("data: ")) for part in reply.text.split("\n\n")[:-1]]
+    return [json.loads(line[5:]) for line in reply.text.split("\n") if line.startswith("data:")]
 
 
 def test_a_plan_waits_for_two_people_and_then_runs(bench, lab):
@@ -130,13 +130,13 @@ def test_bad_parameters_are_refused(bench, finished):
         assert refusal(client.get("figures/tracks", params={"of": text}))
     for bad in ({"limit": 0}, {"offset": huge}, {"min_score": "nan"}, {"gene": "\0"}):
         assert refusal(client.get("variants", params=bad), 422)
-    assert "Choose from: A, B" in refusal(client.get("twins/C"))
+    assert "Choose from: A, B" in refusal(client.get("twins/C/page"))
 
 
 def test_viewing_changes_nothing_and_tampering_shows_on_the_next_load(bench, finished):
     client, before = bench(finished), (finished.ledger(), finished.results())
     assert client.get("twins").json() == ["A", "B"]
-    assert client.get("twins/A").json()["tables"][1]["title"].startswith("Top variants")
+    assert "<h1>A" in client.get("twins/A/page").text
     assert "ci-spliceai" in [card["name"] for card in client.get("catalogue").json()["models"]]
     ledger = client.get("ledger").json()
     assert ledger["verified"]

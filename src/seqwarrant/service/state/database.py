@@ -4,8 +4,9 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
+from seqwarrant.governance.notes import PRIVATE
+from seqwarrant.governance.project import Project
 from seqwarrant.spec.errors import UserError
 
 VERSION = 1
@@ -34,8 +35,12 @@ CREATE TABLE tokens (
 
 
 class Database:
-    def __init__(self, path: Path) -> None:
-        self._path, self._threads = path, threading.local()
+    def __init__(self, service: Project) -> None:
+        self.folder = service.root.absolute() / PRIVATE / "serve"
+        self.folder.parent.mkdir(mode=0o770, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        self._path = path = self.folder / "state.sqlite"
+        self._threads = threading.local()
         path.touch(mode=0o600)  # SQLite gives its other files the same mode.
         try:
             self.connection.execute("PRAGMA journal_mode = WAL")
@@ -67,3 +72,11 @@ class Database:
         with self.connection as db:
             db.execute("BEGIN IMMEDIATE")
             yield db
+
+    def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        return self.connection.execute(query, values).fetchall()
+
+    def change(self, query: str, *values: object) -> int:
+        """How many rows it changed."""
+        with self.writing() as db:
+            return db.execute(query, values).rowcount

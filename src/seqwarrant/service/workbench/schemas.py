@@ -93,17 +93,6 @@ class FigureChoice(BaseModel):
     of: str | None = None
 
 
-class Table(BaseModel):
-    title: str = Field(description="With its evidence layer and source")
-    rows: list[list[str]]
-
-
-class TwinView(BaseModel):
-    sample: str
-    tables: list[Table]
-    notice: str
-
-
 class Card(BaseModel):
     name: str
     title: str

@@ -1,4 +1,4 @@
-"""The plan, its approval, and the ledger. Each function runs in a worker."""
+"""The plan and its approval. Each function runs in a worker."""
 
 import shlex
 from typing import Literal
@@ -10,12 +10,10 @@ from seqwarrant.governance.proposal import Proposal, examine
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signed import opened
 from seqwarrant.governance.templates import is_template
-from seqwarrant.governance.verify import verify
 from seqwarrant.runner import launcher
-from seqwarrant.service.workbench.replies import Approval, LedgerView, PlanView, Sentence
+from seqwarrant.service.workbench.schemas import Approval, PlanView
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Request
-from seqwarrant.views import log, verdict
 from seqwarrant.views.plan import cost, describe
 
 
@@ -75,16 +73,3 @@ def _waiting(project: Project, of: Literal["plan", "service"]) -> Approval:
 
 def _command(project: Project, words: str) -> str:
     return f"cd {shlex.quote(str(project.root))} && seqwarrant {words}"
-
-
-def ledger(project: Project, last: int, with_jobs: bool) -> LedgerView:
-    found = verify(project, inputs=False)
-    lines, _ = log.log(project, log.Filter(last=last), with_jobs)
-    under_way = " A run is under way, and its unfinished files count as faults."
-    return LedgerView(
-        verified=not found.faults,
-        headline=verdict.headline(found) + under_way * bool(found.faults and project.is_running()),
-        faults=found.faults,
-        statements=verdict.statements(found),
-        lines=[Sentence.model_validate(vars(line)) for line in lines],
-    )

@@ -3,7 +3,6 @@
 import subprocess
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from seqwarrant.governance import filling
@@ -12,31 +11,16 @@ from seqwarrant.governance.refusal import Lapsed
 from seqwarrant.governance.signed import opened
 from seqwarrant.registry.servers import cores
 from seqwarrant.runner import children
-from seqwarrant.service import runs
-from seqwarrant.service.drop import Memory, survey
-from seqwarrant.service.tickets import Ticket, Tickets
+from seqwarrant.service.drop import child_runs
+from seqwarrant.service.drop.news import News
+from seqwarrant.service.drop.survey import Memory, survey
+from seqwarrant.service.drop.tickets import Ticket, Tickets
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Standing
 from seqwarrant.spec.warrant import Warrant
 
 POLL = 2.0  # Seconds between passes.
-
-
-@dataclass(frozen=True)
-class News:
-    file: str | None  # None where it is withheld.
-    state: str  # A ticket's; or `repeat`, or `not taken`.
-    sample: str | None = None
-    reason: str | None = None
-    twin: str | None = None
-
-    @classmethod
-    def of(cls, ticket: Ticket) -> "News":
-        state, twin = str(ticket.state), runs.twins(ticket)[0] if ticket.state == "done" else None
-        if state == "waiting" and ticket.not_before > time.time():
-            state = "failed"
-        return cls(ticket.file, state, ticket.name, ticket.reason, twin)
 
 
 class Watcher:
@@ -82,7 +66,7 @@ class Watcher:
 
     def _signed_folder(self) -> Path | None:
         try:
-            signed, _ = filling.in_force(self._project, runs.ENTRY_POINT)
+            signed, _ = filling.in_force(self._project, child_runs.ENTRY_POINT)
             terms = Standing.model_validate(opened(signed, Warrant).covers.plan["standing"])
         except Lapsed as lapsed:
             self._warrant, self._lapsed = None, lapsed
@@ -102,7 +86,7 @@ class Watcher:
         memory = self._tickets.memory()
         if not (found := survey(folder, memory, self._settle)):
             return False
-        from seqwarrant.service.taking import Unfit, take  # An idle pass loads no htslib.
+        from seqwarrant.service.drop.taking_in import Unfit, take  # An idle pass loads no htslib.
 
         due = 0.0
         for arrival in found.ready:
@@ -136,7 +120,7 @@ class Watcher:
         for ticket in tickets:
             if free > 0 and self._warrant and self._is_due(ticket):
                 try:
-                    ticket, head = runs.start(
+                    ticket, head = child_runs.start(
                         self._project, self._tickets, ticket, self._warrant, self._arguments
                     )
                 except Lapsed as lapsed:
@@ -157,18 +141,9 @@ class Watcher:
     def _reaped(self, ticket: Ticket) -> Ticket:
         if ticket.state == "done":  # A kill came before it was put away.
             return self._tickets.put(ticket)
-        if ticket.state == "running" and (end := runs.ended(self._project, ticket, self._warrant)):
+        if ticket.state == "running" and (
+            end := child_runs.ended(self._project, ticket, self._warrant)
+        ):
             self._tell(News.of(self._tickets.put(end)))
             return end
         return ticket
-
-
-def overview(project: Project, ended: bool) -> list[News]:
-    """What is left, as of the last pass. With `ended`, also what needs nothing more."""
-    tickets = Tickets(project)
-    memory, rows = tickets.memory(), []
-    if ended:
-        rows += [News.of(ticket) for ticket in tickets.all(done=True)]
-        rows += [News(n, "repeat", reason=s.repeat) for n, s in memory.seen.items() if s.repeat]
-    rows += map(News.of, tickets.all())
-    return rows + [News(name, "not taken", reason=why) for name, why in memory.waiting.items()]

@@ -1,13 +1,10 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 
 from seqwarrant.governance.project import Project
 from seqwarrant.registry.servers import cores, server_cards
 from seqwarrant.registry.tools import tool_cards
-from seqwarrant.service.placement import place
-from seqwarrant.service.state import KeyReused, State
-from seqwarrant.service.tool_runs import service_project
+from seqwarrant.service.tools.placement import place
+from seqwarrant.service.tools.project import service_project
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.tools import ToolRun
 from tests.builders.submissions import servers_file
@@ -77,17 +74,3 @@ def test_nothing_goes_to_another_service_under_the_default_policy(lab, monkeypat
 def test_a_faulty_card_is_refused_with_the_fix(lab, card, says):
     with pytest.raises(UserError, match=f"servers.yaml.*{says}"):
         cards(lab, one=card)
-
-
-def test_a_key_gives_one_run_however_many_send_it_at_once(lab):
-    state, (local, _) = State(Project(lab.root)), server_cards()
-    run = ToolRun(tool_id="score", resources={"cpu": 2})
-    with ThreadPoolExecutor(8) as pool:
-        (run_id,) = set(
-            pool.map(lambda _: state.accept("ada", run, {}, run.resources, local, "k"), range(8))
-        )
-    assert state.run(run_id).request.resources.model_fields_set == {"cpu"}
-    assert state.accept("bob", run, {}, run.resources, local, "k") != run_id
-    with pytest.raises(KeyReused):
-        state.accept("ada", ToolRun(tool_id="pgx"), {}, run.resources, local, "k")
-    assert state.folder.stat().st_mode & 0o077 == 0

@@ -26,12 +26,11 @@ def test_a_session_ends_with_time_or_once_many_follow_it(monkeypatch):
 def test_streams_are_few_and_end_with_their_token():
     tokens = {name: Caller("ada", "submitter") for name in ("old", "new")}
     run, begun = SimpleNamespace(run_id="r", owner="ada", state="RUNNING"), threading.Event()
-    state = SimpleNamespace(run=lambda _: run, events=lambda *_: begun.set() or [])
+    runs = SimpleNamespace(get=lambda _: run, events=lambda *_: begun.set() or [])
     app = FastAPI()
     app.add_middleware(Guard, holder=tokens.get, hosts=["testserver"], limits=Limits())
     handle_errors(app)
-    dispatcher = SimpleNamespace(service=None, state=state)
-    app.include_router(run_routes(dispatcher, Limits(event_streams=1)))
+    app.include_router(run_routes(None, runs, Limits(event_streams=1)))
 
     with TestClient(app) as client:
 

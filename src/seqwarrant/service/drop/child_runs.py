@@ -8,16 +8,12 @@ from seqwarrant.governance import filling
 from seqwarrant.governance.project import RUNS, Project
 from seqwarrant.governance.refusal import Lapsed, Refusal
 from seqwarrant.runner import children
-from seqwarrant.service.tickets import Ticket, Tickets
+from seqwarrant.service.drop.tickets import Ticket, Tickets
 from seqwarrant.spec.errors import UserError
 
 ENTRY_POINT = "watch"
 BACK_OFF = (60, 600)  # Seconds before each further try.
 KILLS = 10  # A head that the system kills every time must not be started for ever.
-
-
-def twins(ticket: Ticket) -> list[str]:
-    return [f"results/twins/{ticket.name}.{kind}" for kind in ("json", "html")]
 
 
 def start(
@@ -47,7 +43,7 @@ def ended(project: Project, ticket: Ticket, warrant: str | None) -> Ticket | Non
         if children.is_busy(child):
             return None
         if (code := children.exit_code(child)) == 0:
-            filling.collect(project, child, twins(ticket))
+            filling.collect(project, child, ticket.twins)
             return ticket.but(state="done")
         if ticket.warrant != warrant:
             return ticket.but(state="waiting", reason="Its warrant ended while it ran.")

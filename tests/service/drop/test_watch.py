@@ -20,8 +20,8 @@ from seqwarrant.cli.watch import watch
 from seqwarrant.governance import filling
 from seqwarrant.governance.project import Project
 from seqwarrant.runner import children, dag
-from seqwarrant.service import complete, runs, watcher
-from seqwarrant.service.tickets import Tickets
+from seqwarrant.service.drop import child_runs, completeness, watcher
+from seqwarrant.service.drop.tickets import Tickets
 from seqwarrant.storage import digests
 from tests.builders import pgx
 from tests.builders.literature import serving
@@ -222,10 +222,10 @@ def test_a_file_waits_until_it_is_complete(lab, heads):
 def test_end_markers_tell_a_cut_file(tmp_path, mode):
     path, header = tmp_path / "reads", {"HD": {"VN": "1.6"}, "SQ": [{"SN": "c", "LN": 9}]}
     pysam.AlignmentFile(str(path), mode, header=header, format_options=[b"no_ref=1"]).close()
-    assert complete.is_whole(path)
+    assert completeness.is_whole(path)
     for size in (path.stat().st_size - {"wb": 28, "wc": 38}[mode], 20, 0):
         os.truncate(path, size)
-        assert not complete.is_whole(path)
+        assert not completeness.is_whole(path)
 
 
 def test_a_manifest_may_come_a_little_later_and_a_faulty_one_holds_its_files(lab, heads):
@@ -263,7 +263,7 @@ def test_a_failure_backs_off_is_set_aside_and_can_be_retried(lab, heads, monkeyp
     assert (once(lab).code, len(heads.started)) == (4, 2)  # A kill costs no wait.
     assert (once(lab).code, len(heads.started)) == (0, 2)
     real = time.time
-    for tries, later in ((3, runs.BACK_OFF[0]), (4, sum(runs.BACK_OFF)), (4, 10**6)):
+    for tries, later in ((3, child_runs.BACK_OFF[0]), (4, sum(child_runs.BACK_OFF)), (4, 10**6)):
         monkeypatch.setattr(time, "time", lambda later=later: real() + later)
         once(lab)
         assert len(heads.started) == tries

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import pytest
 import yaml
 
+from seqwarrant.governance import filling
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Lapsed, Refusal
 from seqwarrant.registry.tools import tool_cards
 from seqwarrant.runner.launcher import snakemake
-from seqwarrant.service import tool_runs
+from seqwarrant.service.tools import child_runs
+from seqwarrant.service.tools.project import service_project
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.tools import ToolRun
 from seqwarrant.steps.command import expand
@@ -68,7 +70,7 @@ class Site:
         (lab.home / "tools.yaml").write_text(yaml.safe_dump([CARD | card]))
         (lab / "shared").mkdir()
         (lab / "shared/Jane Roe.txt").write_text("shared")
-        site = cls(lab, tool_runs.service_project(Project(lab.root), lab.home / "tools.yaml"))
+        site = cls(lab, service_project(Project(lab.root), lab.home / "tools.yaml"))
         site.plan(tools=[], models=[], standing={"folders": ["../shared"], "runs": 2})
         return site
 
@@ -84,11 +86,11 @@ class Site:
 
     def codes(self, uploads=None, resources=None, **inputs):
         run = ToolRun(tool_id="echo", inputs={"text": "hi"} | inputs, resources=resources or {})
-        return [problem.code for problem in tool_runs.problems(self.service, run, uploads or {})]
+        return [problem.code for problem in child_runs.problems(self.service, run, uploads or {})]
 
     def prepare(self, name, **inputs):
         run = ToolRun(tool_id="echo", inputs={"text": "hi", "file": "shared/Jane Roe.txt"} | inputs)
-        return tool_runs.prepare(self.service, name, run, {})
+        return child_runs.prepare(self.service, name, run, {})
 
 
 @pytest.fixture
@@ -100,11 +102,11 @@ def site(lab):
 def test_a_card_alone_gives_a_governed_run_whose_text_stays_text_and_off_the_record(site):
     child = site.prepare("one", text=HOSTILE, genes=["Roe1", "B"])
     assert (done := snakemake(child.root, "--cores", "1")).returncode == 0, done.stdout
-    tool_runs.conclude(site.service, child)
+    filling.collect(site.service, child)
 
     rest = ["-g", "Roe1", "-g", "B", "3"]
-    assert tool_runs.results(child) == {"text": HOSTILE, "first": ">", "rest": rest}
-    assert tool_runs.result_files(child)["copy.txt"].read_text() == "shared"
+    assert child_runs.results(child) == {"text": HOSTILE, "first": ">", "rest": rest}
+    assert child_runs.result_files(child)["copy.txt"].read_text() == "shared"
     assert not list(site.lab.home.rglob("hacked"))
     record = [path for path in site.service.root.rglob("audit/**/*") if path.is_file()]
     assert len(record) > 5
@@ -121,7 +123,7 @@ def test_a_card_alone_gives_a_governed_run_whose_text_stays_text_and_off_the_rec
 
     (child.root / "results/result.json").write_text("{}")
     with pytest.raises(Refusal, match="changed after it was made"):
-        tool_runs.results(child)
+        child_runs.results(child)
 
     (built,) = site.service.root.glob("work/built/*/copy")
     made = built.stat().st_ctime_ns
@@ -129,7 +131,7 @@ def test_a_card_alone_gives_a_governed_run_whose_text_stays_text_and_off_the_rec
     assert snakemake(second.root, "--cores", "1").returncode == 0
     assert built.stat().st_ctime_ns == made
     with pytest.raises(Refusal, match=r"result\.json\.text: 'x' is too short"):
-        tool_runs.results(second)
+        child_runs.results(second)
 
 
 def test_the_card_in_the_manual_runs(lab):
@@ -138,10 +140,10 @@ def test_the_card_in_the_manual_runs(lab):
     site = Site.new(lab, **({"fixed": {}} | card))
     site.sign().ok()
     run = ToolRun(tool_id="count", inputs={"file": "shared/Jane Roe.txt"})
-    child = tool_runs.prepare(site.service, "one", run, {})
+    child = child_runs.prepare(site.service, "one", run, {})
     assert snakemake(child.root, "--cores", "1").returncode == 0
-    assert tool_runs.results(child) == {}
-    assert tool_runs.result_files(child)["count.txt"].read_text().startswith("0 ")
+    assert child_runs.results(child) == {}
+    assert child_runs.result_files(child)["count.txt"].read_text().startswith("0 ")
 
 
 def test_nothing_runs_until_it_is_signed_nor_after_a_program_changes(lab):

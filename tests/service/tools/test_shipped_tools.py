@@ -7,7 +7,8 @@ import pytest
 from seqwarrant.genome.reference import Reference
 from seqwarrant.governance.project import Project
 from seqwarrant.runner.launcher import snakemake
-from seqwarrant.service import tool_runs
+from seqwarrant.service.tools import child_runs
+from seqwarrant.service.tools.project import offer, service_project
 from seqwarrant.spec.tools import ToolRun
 from tests.builders.project import seqwarrant
 
@@ -20,24 +21,24 @@ def search(sequence):
 
 
 def test_the_projects_own_reference_can_be_searched_once_the_plan_is_signed(lab):
-    service = tool_runs.service_project(Project(lab.root))
-    assert {"blastn", "annotate", "call"} <= tool_runs.offer(service).cards.keys()
+    service = service_project(Project(lab.root))
+    assert {"blastn", "annotate", "call"} <= offer(service).cards.keys()
     seqwarrant(service.root, "approve", "--standing", "--key", lab.home / "ada", "--yes").ok()
 
-    (problem,) = tool_runs.problems(service, search(">p53\nMEEPQSDPSVEPPLSQETFSDLWKLL"), {})
+    (problem,) = child_runs.problems(service, search(">p53\nMEEPQSDPSVEPPLSQETFSDLWKLL"), {})
     assert problem.code == "invalid_input"
     assert "inputs.sequence: record 1 looks like protein" in problem.message
 
     bases = Reference(lab / "data/genome.fa").fetch("chr2", 300, 500)
-    child = tool_runs.prepare(service, "one", search(f">q\r\n1 {bases.lower()}\r\n"), {})
+    child = child_runs.prepare(service, "one", search(f">q\r\n1 {bases.lower()}\r\n"), {})
     assert (done := snakemake(child.root, "--cores", "2")).returncode == 0, done.stdout
-    (hit,) = tool_runs.results(child)["hits"]
+    (hit,) = child_runs.results(child)["hits"]
     assert (hit["subject"], hit["subject_start"], hit["subject_end"]) == ("chr2", 301, 500)
-    assert "q\tchr2\t" in tool_runs.result_files(child)["hits.tsv"].read_text()
+    assert "q\tchr2\t" in child_runs.result_files(child)["hits.tsv"].read_text()
 
 
 def test_a_large_reference_is_no_database_unless_a_person_adds_it(lab, monkeypatch):
-    monkeypatch.setattr(tool_runs, "_SEARCHED_BYTES", 1000)
-    offer = tool_runs.offer(tool_runs.service_project(Project(lab.root)))
-    assert "blastn" not in offer.cards
-    assert "call" in offer.cards
+    monkeypatch.setattr("seqwarrant.service.tools.project._SEARCHED_BYTES", 1000)
+    offered = offer(service_project(Project(lab.root)))
+    assert "blastn" not in offered.cards
+    assert "call" in offered.cards

@@ -14,28 +14,25 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from seqwarrant.governance.project import RUNS, Project
+from seqwarrant.governance.project import Project
 from seqwarrant.runner.children import profile_path
-from seqwarrant.service import tool_runs
-from seqwarrant.service.placement import Placement, has_room, place, used
-from seqwarrant.service.state import Run, State
+from seqwarrant.service.state.runs import Run, RunStore
+from seqwarrant.service.tools.placement import has_room, used
+from seqwarrant.service.tools.project import offer
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.servers import ServerCard
-from seqwarrant.spec.tools import ToolCard, ToolRun
-
-__all__ = ["Dispatcher", "Placement", "logs"]
+from seqwarrant.spec.tools import ToolRun
 
 WORKERS = 5  # A worker that the system kills every time must not be started for ever.
 _POLL = 0.2  # Seconds.
 _STARTING = 5  # Seconds in which a new spare would take CPU from a run that has just begun.
-_LOG_BYTES = 64 * 1024
 _log = logging.getLogger(__name__)
 
 
 class Dispatcher:
-    def __init__(self, service: Project, state: State, servers: Sequence[ServerCard]) -> None:
-        self.service, self.state, self.servers = service, state, servers
-        self._lock = state.lock("dispatcher")
+    def __init__(self, service: Project, servers: Sequence[ServerCard]) -> None:
+        self.service, self.runs, self.servers = service, RunStore(service), servers
+        self._lock = self.runs.lock("dispatcher")
         self._workers: dict[str, subprocess.Popen[bytes]] = {}
         self._spare: subprocess.Popen[bytes] | None = None  # Its imports are done ahead.
         self._handed_over = 0.0
@@ -69,9 +66,6 @@ class Dispatcher:
             self._spare = None
         self._lock.release()
 
-    def place(self, run: ToolRun, card: ToolCard, uploads: Mapping[str, Path]) -> Placement:
-        return place(run, card, self.servers, self.service, uploads)
-
     def submit(
         self,
         owner: str,
@@ -81,13 +75,10 @@ class Dispatcher:
         key: str | None = None,
     ) -> str:
         """The run's id, once it is on disk. A key that this owner has used gives the same id."""
-        granted = tool_runs.offer(self.service).cards[run.tool_id].granted(run.resources)
-        run_id = self.state.accept(owner, run, used(run, uploads), granted, server, key)
+        granted = offer(self.service).cards[run.tool_id].granted(run.resources)
+        run_id = self.runs.accept(owner, run, used(run, uploads), granted, server, key)
         self._wake.set()
         return run_id
-
-    def cancel(self, run_id: str) -> None:
-        self.state.cancel(run_id)
 
     def _loop(self) -> None:
         while not self._stopping:
@@ -101,11 +92,11 @@ class Dispatcher:
 
     def _advance(self) -> None:
         self._workers = {name: w for name, w in self._workers.items() if w.poll() is None}
-        running = self.state.running()
+        running = self.runs.running()
         for run in running:
             if run.run_id not in self._workers and not self._has_worker(run):
                 self._revive(run)
-        for run in self.state.next_in_line():
+        for run in self.runs.next_in_line():
             if has_room(run, running):
                 self._hand_over(run)
                 self._wake.set()
@@ -115,7 +106,7 @@ class Dispatcher:
 
     def _has_worker(self, run: Run) -> bool:
         """One that an earlier dispatcher started."""
-        with suppress(Timeout), self.state.lock(run.run_id).acquire(timeout=0):
+        with suppress(Timeout), self.runs.lock(run.run_id).acquire(timeout=0):
             return False
         return True
 
@@ -123,10 +114,10 @@ class Dispatcher:
         if run.workers <= WORKERS:  # The one after the last only stops the run's jobs.
             self._hand_over(run)
         else:
-            self.state.end(run.run_id, "FAILED", "Its workers could not go on. Submit it again.")
+            self.runs.end(run.run_id, "FAILED", "Its workers could not go on. Submit it again.")
 
     def _hand_over(self, run: Run) -> None:
-        if not self.state.begin(run.run_id):
+        if not self.runs.begin(run.run_id):
             return
         worker, self._spare = self._spare or self._new_worker(), None
         self._workers[run.run_id], self._handed_over = worker, time.monotonic()
@@ -136,8 +127,8 @@ class Dispatcher:
 
     def _new_worker(self) -> subprocess.Popen[bytes]:
         secrets = [server.token_variable for server in self.servers if server.token_variable]
-        module = "seqwarrant.service.worker"
-        with (self.state.folder / "workers.log").open("ab") as log:
+        module = "seqwarrant.service.tools.worker"
+        with (self.runs.folder / "workers.log").open("ab") as log:
             return subprocess.Popen(
                 [sys.executable, "-P", "-m", module, self.service.root, *secrets],
                 stdin=subprocess.PIPE,
@@ -145,13 +136,3 @@ class Dispatcher:
                 stderr=log,
                 start_new_session=True,
             )
-
-
-def logs(service: Project, run_id: str) -> dict[str, str]:
-    """The end of each job's log, by its name. The head's own may name the site's files."""
-    found, folder = {}, service.root / RUNS / run_id / "logs"
-    for path in sorted(folder.rglob("*.log")):
-        with suppress(OSError), path.open("rb") as file:  # A job that starts again removes its own.
-            file.seek(max(0, path.stat().st_size - _LOG_BYTES))
-            found[str(path.relative_to(folder))] = file.read(_LOG_BYTES).decode(errors="replace")
-    return found

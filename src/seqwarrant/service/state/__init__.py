@@ -1,0 +1,1 @@
+"""What `seqwarrant serve` remembers, in one SQLite file. It is safe in any thread."""

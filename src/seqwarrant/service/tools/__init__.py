@@ -1,0 +1,1 @@
+"""The tool runs of `seqwarrant serve`: from an accepted request to its results."""
