@@ -8,9 +8,10 @@ from typer import Argument, Exit, Option
 
 from seqwarrant.cli.output import Json, print_json, print_table, printable
 from seqwarrant.spec.errors import UserError
+from seqwarrant_agent.budget import BUDGET, Spending
 
 if TYPE_CHECKING:
-    from seqwarrant_agent.planner import Reply
+    from seqwarrant_agent.planner.reply import Reply
 
 _SHOWN = ("chrom", "pos", "ref", "alt", "gene", "consequence", "carriers")
 
@@ -31,16 +32,19 @@ def ask(
     resume: Annotated[bool, Option("--resume", help="Continue the last conversation.")] = False,
     conversation: Annotated[str | None, Option(metavar="ID", help="Continue this one.")] = None,
     profile: Annotated[str, Option(help="Where an approved plan is started.")] = "local",
-    max_steps: Annotated[int, _budget("Decisions of the model.", 1)] = 10,
-    max_tokens: Annotated[int, _budget("Sent and received.", 1)] = 100_000,
-    max_cost: Annotated[float, _budget("In US dollars, where the price is known.", 0)] = 1.0,
+    max_steps: Annotated[int, _budget("Decisions of the model.", 1)] = BUDGET.steps,
+    max_tokens: Annotated[int, _budget("Sent and received.", 1)] = BUDGET.tokens,
+    max_cost: Annotated[
+        float, _budget("In US dollars, where the price is known.", 0)
+    ] = BUDGET.cost,
     as_json: Json = False,
 ) -> None:
     """Turn a request into a draft plan, or answer it from saved results. It approves nothing."""
     from seqwarrant.governance.project import Project
-    from seqwarrant_agent.client import Client, Spending
-    from seqwarrant_agent.conversation import Conversation
-    from seqwarrant_agent.planner import endpoint, turn
+    from seqwarrant_agent.client import Client
+    from seqwarrant_agent.planner.conversation import Conversation
+    from seqwarrant_agent.planner.turn import turn
+    from seqwarrant_agent.privacy.audience import endpoint
 
     project = Project()
     client = Client(*endpoint(project, model, api_base), Spending(max_steps, max_tokens, max_cost))

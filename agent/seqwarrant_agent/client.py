@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 from seqwarrant.governance import telemetry
 from seqwarrant.spec.errors import UserError
+from seqwarrant_agent.budget import OverBudget, Spending
 
 T = TypeVar("T")
 Message = dict[str, str]
@@ -19,24 +20,6 @@ PAUSES = (1, 2, 4, 8, 16)  # Seconds, after each answer of a busy server.
 LONGEST_PAUSE = 60
 TIMEOUT = 600  # A small model on a CPU takes minutes over a long prompt.
 ATTEMPTS = 2  # At a reply that fits its schema.
-
-
-@dataclass
-class Spending:
-    steps: int = 0
-    tokens: int = 0
-    cost: float = 0  # US dollars, by litellm's price list. A model that it lacks costs nothing.
-
-
-BUDGET = Spending(steps=10, tokens=100_000, cost=1.0)  # Of one request, unless another is given.
-
-
-class OverBudget(UserError):
-    def __init__(self, kind: str, limit: float) -> None:
-        super().__init__(
-            f"The request used up its budget (--max-{kind} {limit:g}) without an answer. "
-            "Ask something narrower, or raise the budget."
-        )
 
 
 @cache

@@ -12,7 +12,8 @@ from mcp.server.stdio import stdio_server
 from seqwarrant import __version__
 from seqwarrant.governance.project import Project
 from seqwarrant_agent.actions import ACTIONS, Action, Context, perform
-from seqwarrant_agent.privacy import Aliases, Audience
+from seqwarrant_agent.privacy.aliases import Aliases
+from seqwarrant_agent.privacy.audience import Audience
 
 # Nothing says where a client sends what it reads.
 AUDIENCE = Audience(model="an MCP client", local=False)

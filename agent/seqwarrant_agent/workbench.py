@@ -4,10 +4,11 @@ import os
 
 from seqwarrant.governance.project import Project
 from seqwarrant_agent.actions.cards import Listener
-from seqwarrant_agent.client import BUDGET, Client
-from seqwarrant_agent.conversation import Conversation
-from seqwarrant_agent.planner import endpoint, turn
-from seqwarrant_agent.privacy import permitted
+from seqwarrant_agent.budget import BUDGET
+from seqwarrant_agent.client import Client
+from seqwarrant_agent.planner.conversation import Conversation
+from seqwarrant_agent.planner.turn import turn
+from seqwarrant_agent.privacy.audience import endpoint, permitted
 
 
 def _client(project: Project) -> Client:

@@ -1,6 +1,6 @@
 import pytest
-from seqwarrant_agent.aliases import as_data
-from seqwarrant_agent.privacy import Aliases, Audience, data_class, permitted, screen
+from seqwarrant_agent.privacy.aliases import Aliases, as_data
+from seqwarrant_agent.privacy.audience import Audience, data_class, permitted, screen
 
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Refusal

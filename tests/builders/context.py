@@ -1,7 +1,8 @@
 """What an action is given: a project, as one audience knows it."""
 
 from seqwarrant_agent.actions import Context, perform
-from seqwarrant_agent.privacy import Aliases, Audience
+from seqwarrant_agent.privacy.aliases import Aliases
+from seqwarrant_agent.privacy.audience import Audience
 
 from seqwarrant.governance.project import Project
 

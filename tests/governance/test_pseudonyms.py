@@ -8,7 +8,7 @@ from datetime import date
 import polars as pl
 import pysam
 import pytest
-from seqwarrant_agent.aliases import Aliases
+from seqwarrant_agent.privacy.aliases import Aliases
 
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.proposal import examine

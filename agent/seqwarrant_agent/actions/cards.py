@@ -7,7 +7,8 @@ from typing import Any, Literal, TypeVar, get_type_hints
 
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.documents import Frozen
-from seqwarrant_agent.privacy import Aliases, Audience, may_see_variants
+from seqwarrant_agent.privacy.aliases import Aliases
+from seqwarrant_agent.privacy.audience import Audience, may_see_variants
 
 # catalogue: what ships with the product. project: what is known of this one, under aliases.
 # variants: its genotypes and variants. write: its draft plan and notes. execute: its jobs.

@@ -12,7 +12,7 @@ from seqwarrant.views.draw import Figure, draw
 from seqwarrant_agent.actions.cards import Context, action
 from seqwarrant_agent.actions.results import unreadable_name
 from seqwarrant_agent.actions.running import VIEWS, File
-from seqwarrant_agent.aliases import as_data
+from seqwarrant_agent.privacy.aliases import as_data
 
 
 class OfModel(Frozen):

@@ -17,7 +17,7 @@ from seqwarrant.steps.literature.search import search
 from seqwarrant.views import lookup
 from seqwarrant.views.saved import vouched
 from seqwarrant_agent.actions.cards import Context, action
-from seqwarrant_agent.aliases import as_data
+from seqwarrant_agent.privacy.aliases import as_data
 
 
 class About(Names):

@@ -3,15 +3,14 @@
 import json
 import re
 import traceback
-from collections.abc import Collection
 from typing import Any
 
 from seqwarrant.governance import notes, telemetry
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import UserError
 from seqwarrant_agent.actions.cards import ACTIONS, Action, Context
-from seqwarrant_agent.aliases import as_data
-from seqwarrant_agent.mentions import VARIANT
+from seqwarrant_agent.privacy.aliases import as_data
+from seqwarrant_agent.privacy.mentions import VARIANT
 
 MAX_CHARACTERS, MAX_ITEMS = 16_000, 100
 _MAX_TEXT = 10_000
@@ -25,16 +24,14 @@ _PLAIN = re.compile(r"[A-Z*]+|<[A-Z:]+>|[\w.-]{1,30}")
 Answer = dict[str, Any]
 
 
-def perform(
-    context: Context, name: str, arguments: object, among: Collection[str] = ACTIONS
-) -> Answer:
-    """Never raises. What it returns is fit for the audience. Only those `among` are done."""
+def perform(context: Context, name: str, arguments: object) -> Answer:
+    """Never raises. What it returns is fit for the audience."""
     known = name if name in ACTIONS else "(unknown)"  # A model's own words may be anything.
     about = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": known}
     with telemetry.span(f"execute_tool {known}", about):
         try:
             context.listener("action", {"action": known, "arguments": arguments})
-            answer = _attempt(context, name, arguments, among)
+            answer = _attempt(context, name, arguments)
             context.project.ledger.append(
                 "acted",
                 conversation=context.conversation,
@@ -50,10 +47,10 @@ def perform(
     return answer
 
 
-def _attempt(context: Context, name: str, arguments: object, among: Collection[str]) -> Answer:
-    if name not in among:
-        code = "denied" if name in ACTIONS else "unknown_action"
-        return _failure(code, f"That action is not on offer. Use: {', '.join(among)}.")
+def _attempt(context: Context, name: str, arguments: object) -> Answer:
+    if name not in ACTIONS:
+        offered = ", ".join(ACTIONS)
+        return _failure("unknown_action", f"That action is not on offer. Use: {offered}.")
     action = ACTIONS[name]
     try:
         given = action.arguments.parse(arguments, name)

@@ -10,7 +10,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.pgx import Pharmacogenomics, Recommendation
 from seqwarrant.views.saved import Saved, vouched
 from seqwarrant_agent.actions.cards import Context, action
-from seqwarrant_agent.aliases import as_data
+from seqwarrant_agent.privacy.aliases import as_data
 
 _CANDIDATES = 10
 

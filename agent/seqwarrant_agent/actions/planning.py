@@ -17,7 +17,7 @@ from seqwarrant.spec.plan import DataClass, Plan
 from seqwarrant.spec.sheet import read_sheet
 from seqwarrant.views.plan import cost
 from seqwarrant_agent.actions.cards import Context, Nothing, action
-from seqwarrant_agent.aliases import as_data
+from seqwarrant_agent.privacy.aliases import as_data
 
 # They quote the inputs, and tell whether a sample has a variant in a region of the model's choice.
 Notes = Annotated[str, Field(description="A token for what only the person may read")]

@@ -21,7 +21,7 @@ from seqwarrant.views.trace import trace
 from seqwarrant_agent.actions.cards import Context, Nothing, action
 from seqwarrant_agent.actions.performing import MAX_ITEMS
 from seqwarrant_agent.actions.running import File
-from seqwarrant_agent.aliases import as_data
+from seqwarrant_agent.privacy.aliases import as_data
 
 _FEWEST = 10  # A smaller count, in a plan of one small region, is close to a genotype.
 

@@ -9,7 +9,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.twin import Twin
 from seqwarrant.views.twins.read import read_twin, twin_runs
 from seqwarrant_agent.actions.cards import Context, action
-from seqwarrant_agent.aliases import as_data
+from seqwarrant_agent.privacy.aliases import as_data
 
 # What a database, an author or a signer wrote.
 _WRITTEN = {"annotations", "description", "recommendations", "records", "findings", "approver"}

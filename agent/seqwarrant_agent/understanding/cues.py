@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container
 
 from seqwarrant.registry.cards import model_cards
-from seqwarrant_agent.frequencies import FREQUENCY
+from seqwarrant_agent.understanding.frequencies import FREQUENCY
 
 Cues = dict[str, list[str]]  # By the intent's field.
 SAMPLE = re.compile(r"\bsample_\d+\b")

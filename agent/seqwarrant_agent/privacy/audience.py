@@ -1,4 +1,4 @@
-"""What may leave the machine, and for whom."""
+"""Which language model may be spoken to, and what may leave the machine for it."""
 
 import json
 
@@ -7,12 +7,11 @@ from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signed import opened, stored
 from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import DATA_CLASSES, DataClass, Plan
 from seqwarrant.spec.warrant import Warrant
-from seqwarrant_agent.aliases import Aliases
-from seqwarrant_agent.mentions import VARIANT
-
-__all__ = ["Aliases", "Audience", "data_class", "may_see_variants", "permitted", "screen"]
+from seqwarrant_agent.privacy.aliases import Aliases
+from seqwarrant_agent.privacy.mentions import VARIANT
 
 
 class Audience(Frozen):
@@ -54,6 +53,38 @@ def permitted(project: Project, model: str, api_base: str | None) -> Audience:
             )
         local &= all(endpoint.local for endpoint in listed)
     return Audience(model=model, local=local)
+
+
+def endpoint(project: Project, model: str | None, api_base: str | None) -> tuple[str, str | None]:
+    """What is left out comes from the policy, where that leaves one choice."""
+    listed = {
+        (each.model, each.api_base and each.api_base.rstrip("/"))
+        for policy in in_force(project).values()
+        for each in policy.endpoints
+        if model in (None, each.model) and (api_base is None or each.api_base)
+    }
+    usable, denials = [], []
+    for name, base in sorted({(name, api_base or base) for name, base in listed}, key=str):
+        try:
+            permitted(project, name, base)
+            usable.append((name, base))
+        except UserError as denial:
+            denials.append(denial)
+    if len(usable) == 1:
+        return usable[0]
+    if usable:
+        options = (f"--model {name}" + f" --api-base {base}" * bool(base) for name, base in usable)
+        raise UserError(f"The policy permits several models. Choose one: {'; '.join(options)}.")
+    if model:
+        return model, api_base
+    if denials:
+        raise denials[0]
+    raise UserError(
+        "No language model is set. Add one to config/policy.yaml, such as "
+        "`endpoints: [{model: anthropic/claude-sonnet-4-5}]`, and have an approver sign that with "
+        "`seqwarrant approve --policy --key KEY`. Or draft from flags, with no language model: "
+        "`seqwarrant plan --task splicing`."
+    )
 
 
 def _address(api_base: str | None) -> str:

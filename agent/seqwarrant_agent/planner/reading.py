@@ -13,6 +13,7 @@ from pydantic import Field
 from seqwarrant.spec.documents import Frozen
 from seqwarrant_agent.actions import ACTIONS, Action, Context, perform
 from seqwarrant_agent.client import Client, Message, message
+from seqwarrant_agent.planner.reply import Reply
 
 ANSWER = "answer"
 
@@ -44,7 +45,30 @@ class Step:
     result: dict[str, Any]
 
 
-def read(client: Client, context: Context, request: str) -> tuple[str, list[Step]]:
+def answer(client: Client, context: Context, words: str) -> Reply:
+    hypothesis, steps = _read(client, context, words)
+    said = []
+    read = {step.action for step in steps if step.result["ok"]}
+    if any(ACTIONS[name].permission == "variants" or name == "count_results" for name in read):
+        kept = perform(context, "record_hypothesis", {"text": hypothesis})
+        if kept["ok"]:
+            said.append(f"The hypothesis is stored in {kept['result']['path']}.")
+        else:
+            said.append(f"The hypothesis was not stored. {kept['error']['message']}")
+    if not read:
+        said.append("The model read nothing, so its words rest on nothing in this project.")
+    if not context.sees_variants:
+        said.append("This model may not see the variants. `seqwarrant results` shows them to you.")
+    return Reply(
+        "answer",
+        "Nothing was drafted, approved or started.",
+        actions=[{"action": s.action, "arguments": s.arguments, **s.result} for s in steps],
+        hypothesis=hypothesis,
+        notes=said,
+    )
+
+
+def _read(client: Client, context: Context, request: str) -> tuple[str, list[Step]]:
     """The model's answer, and what it did. Whatever a result says, nothing here drafts or runs."""
     offered = {n: a for n, a in ACTIONS.items() if a.views_only and a.open_to(context)}
     listed = "\n".join(f"- {name}: {action.description}" for name, action in offered.items())

@@ -10,9 +10,9 @@ from seqwarrant.genome.transcripts import TERMS
 from seqwarrant.registry.routing import TASKS
 from seqwarrant.spec.documents import Frozen
 from seqwarrant_agent.client import Client, Message, compact, message
-from seqwarrant_agent.cues import Cues, cues, programs
-from seqwarrant_agent.examples import EXAMPLES, GENES
-from seqwarrant_agent.frequencies import frequencies
+from seqwarrant_agent.understanding.cues import Cues, cues, programs
+from seqwarrant_agent.understanding.examples import EXAMPLES, GENES
+from seqwarrant_agent.understanding.frequencies import frequencies
 
 RARE = 0.01  # Where the request gives no number.
 UNSPECIFIED = "unspecified"

@@ -3,9 +3,9 @@
 import difflib
 import re
 
-from seqwarrant_agent.cues import SAMPLE, Cues, programs, tasks, whole_word
-from seqwarrant_agent.frequencies import FREQUENCY, frequencies, is_lower_bound
-from seqwarrant_agent.intent import EVERY, SAVED, UNSPECIFIED, Intent
+from seqwarrant_agent.understanding.cues import SAMPLE, Cues, programs, tasks, whole_word
+from seqwarrant_agent.understanding.frequencies import FREQUENCY, frequencies, is_lower_bound
+from seqwarrant_agent.understanding.intent import EVERY, SAVED, UNSPECIFIED, Intent
 
 
 def grounded(intent: Intent, words: str) -> tuple[Intent, list[str]]:

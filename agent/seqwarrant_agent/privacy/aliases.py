@@ -15,7 +15,7 @@ from seqwarrant.spec.sheet import Sample, is_blank
 from seqwarrant.spec.tables import read_table
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.views.twins.read import twin_runs
-from seqwarrant_agent import mentions
+from seqwarrant_agent.privacy import mentions
 
 _ALIAS = r"(?<![^\W_])(?:(?:sample|file)_\d+|note_[0-9a-f]{8})(?![^\W_])"
 _MARK = r"</?data>"

@@ -1,0 +1,1 @@
+"""A conversation with the planner: from a request to its reply."""

@@ -1,0 +1,1 @@
+"""From a person's words to an intent: a model reads them, and code checks its reading."""
