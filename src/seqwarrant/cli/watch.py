@@ -33,6 +33,9 @@ def watch(
     retry: Annotated[
         str | None, Option(metavar="SAMPLE", help="Put this one back in line, or `all`.")
     ] = None,
+    dismiss: Annotated[
+        str | None, Option(metavar="SAMPLE", help="Give up one that failed or is held, or `all`.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Run each sample that is dropped in a folder, under a standing warrant.
@@ -53,7 +56,9 @@ def watch(
     tickets = Tickets(project)
     if retry:
         tickets.retry(retry)
-    if listing or (retry and not once):
+    if dismiss:
+        tickets.dismiss(dismiss)
+    if listing or ((retry or dismiss) and not once):
         rows = overview(project, ended=listing)
         _show(rows if listing else [_fit_for(sys.stdout, row) for row in rows], as_json)
         return
@@ -107,7 +112,7 @@ def _line(news: "News") -> str:
     from seqwarrant.governance.ledger import now
 
     who = " ".join(filter(None, (news.sample, news.file))) or "A file"
-    detail = " ".join((news.twin or news.reason or "").splitlines())
+    detail = " ".join(news.detail.splitlines())
     return printable(f"{now():%Y-%m-%d %H:%M:%S} {who}: {news.state}. {detail}".rstrip())
 
 
@@ -115,5 +120,5 @@ def _show(rows: list["News"], as_json: bool) -> None:
     if as_json:
         print_json([asdict(row) for row in rows])
     else:
-        cells = [(r.file or "", r.sample or "", r.state, r.twin or r.reason or "") for r in rows]
+        cells = [(r.file or "", r.sample or "", r.state, r.detail) for r in rows]
         print_table(["file", "sample", "state", "twin, or why"], cells)

@@ -22,6 +22,7 @@ from seqwarrant.governance.project import Project
 from seqwarrant.runner import children, dag
 from seqwarrant.service.drop import child_runs, completeness, watcher
 from seqwarrant.service.drop.tickets import Tickets
+from seqwarrant.spec.identity import Flag
 from seqwarrant.storage import digests
 from tests.builders import pgx
 from tests.builders.literature import serving
@@ -110,6 +111,8 @@ def test_three_samples_give_three_twins_though_the_watcher_and_a_head_are_killed
     assert (len(lab.ledger("filled")), len(lab.ledger("child"))) == (3, 3)
     ran = [Project(lab / "runs" / name).ledger.entries() for name in names]
     assert sorted(sum(e["event"] == "started" for e in each) for each in ran) == [1, 1, 2]
+
+    assert "Across 3 runs" in (lab / "runs/identity.html").read_text()
 
     poor = listed(lab)["c.vcf"]["sample"]
     page, shown = (lab / f"results/twins/{poor}.html").read_text(), lab.cli("twin", poor).ok().text
@@ -283,6 +286,42 @@ def test_what_the_warrant_does_not_cover_waits_for_a_person(lab, heads):
     assert (len(heads.started), len(lab.ledger("refused"))) == (1, 1)
     assert "not the folder that was signed" in once(lab, "data").text
     assert "no profile 'slrum'" in once(lab, "--profile", "slrum").text
+
+
+def test_a_dismissed_sample_is_left_alone_until_it_is_retried_by_name(lab, heads):
+    (lab / "drop/a.vcf").write_text((lab / "data/A.vcf").read_text().replace("chr", "scaffold"))
+    assert once(lab).code == 4
+    assert lab.cli("watch", "--dismiss", "a.vcf", "--json").ok().json == []
+    sign(lab, runs=5)  # A held one would now be tried again.
+    assert once(lab).ok().json["left"] == []
+    assert listed(lab)["a.vcf"]["state"] == "dismissed"
+    assert "goes by 'all'" in lab.cli("watch", "--retry", "all").text
+    assert once(lab, "--retry", "a.vcf").code == 4
+    assert [row["state"] for row in lab.cli("watch", "--list", "--json").json] == ["held"]
+
+
+def test_a_swap_between_dropped_samples_is_told_and_saved(lab, heads, monkeypatch):
+    def raised(_):
+        samples = tuple(f"{name} in runs/{name}" for name in heads.started)
+        return [Flag(kind="swap", samples=samples, reason="They differ.")] * (len(samples) > 1)
+
+    monkeypatch.setattr("seqwarrant.views.twins.read.raised", raised)
+    drop(lab, "a.vcf")
+    assert once(lab).ok().json["ended"][0]["reason"] is None
+    assert "No sample is flagged" in (lab / "runs/identity.html").read_text()
+    drop(lab, "b.vcf", "B")
+    log = lab.cli("watch", "--once", "--settle", 0).ok().text
+    assert "flagged (swap): see runs/identity.html" in log
+    page = (lab / "runs/identity.html").read_text()
+    assert "They differ." in page and all(f"twins/{name}.html" in page for name in heads.started)
+
+
+def test_a_run_that_was_removed_stops_no_other_and_the_page_says_so(lab, heads):
+    Project(lab.root).ledger.append("child", path="runs/gone", head="", outputs={})
+    drop(lab, "a.vcf")
+    (row,) = once(lab).ok().json["ended"]
+    assert (row["state"], "not compared" in row["reason"]) == ("done", True)
+    assert "No sample is flagged" not in (lab / "runs/identity.html").read_text()
 
 
 def test_a_lapsed_warrant_exits_3_and_a_new_one_lets_the_rest_go_on(lab, heads):

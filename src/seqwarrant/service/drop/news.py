@@ -15,6 +15,10 @@ class News:
     reason: str | None = None
     twin: str | None = None
 
+    @property
+    def detail(self) -> str:
+        return " ".join(filter(None, (self.twin, self.reason)))
+
     @classmethod
     def of(cls, ticket: Ticket) -> "News":
         state, twin = str(ticket.state), ticket.twins[0] if ticket.state == "done" else None

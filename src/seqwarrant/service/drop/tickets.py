@@ -14,8 +14,8 @@ from seqwarrant.spec.sheet import Sample
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.digests import canonical
 
-State = Literal["waiting", "running", "done", "held", "set aside"]
-STUCK = ("held", "set aside")  # Until a person acts.
+State = Literal["waiting", "running", "done", "held", "set aside", "dismissed"]
+OVER = ("done", "dismissed")
 
 
 class Ticket(Frozen):
@@ -38,12 +38,18 @@ class Ticket(Frozen):
     def twins(self) -> list[str]:
         return [f"results/twins/{self.name}.{kind}" for kind in ("json", "html")]
 
+    @property
+    def is_stuck(self) -> bool:
+        return self.state in ("held", "set aside") or (
+            self.state == "waiting" and self.failures > 0
+        )
+
     def but(self, **changes: Any) -> "Ticket":
         return self.model_copy(update=changes)
 
 
 class Tickets:
-    """Finished ones lie apart, so that no pass reads them."""
+    """Those that are over lie apart, so that no pass reads them."""
 
     def __init__(self, project: Project) -> None:
         self._folder = project.root / PRIVATE / "watch"
@@ -70,24 +76,34 @@ class Tickets:
         return sorted(found, key=lambda ticket: ticket.arrived)
 
     def put(self, ticket: Ticket) -> Ticket:
-        write_bytes(
-            path := self._path(ticket.key, False), canonical(ticket.model_dump(mode="json"))
-        )
-        if ticket.state == "done":
-            self._path("", True).parent.mkdir(exist_ok=True)
-            path.replace(self._path(ticket.key, True))
+        path, away = (self._path(ticket.key, done) for done in (False, True))
+        write_bytes(path, canonical(ticket.model_dump(mode="json")))
+        if ticket.state in OVER:
+            away.parent.mkdir(exist_ok=True)
+            path.replace(away)
+        else:
+            away.unlink(missing_ok=True)  # It may have been dismissed.
         return ticket
 
-    def retry(self, which: str) -> list[Ticket]:
-        """By a sample's name, its file's, or `all`. A watcher may be at work meanwhile."""
-        stuck = [t for t in self.all() if t.state in STUCK or (t.state == "waiting" and t.failures)]
-        if not (chosen := [t for t in stuck if which in ("all", t.name, t.file)]):
+    def retry(self, which: str) -> None:
+        """A dismissed sample comes back only by name. A watcher may be at work meanwhile."""
+        dismissed = [t for t in self.all(done=True) if t.state == "dismissed" and which != "all"]
+        for ticket in self._chosen(which, dismissed):
+            self.put(ticket.but(state="waiting", reason=None, failures=0, kills=0, not_before=0))
+
+    def dismiss(self, which: str) -> None:
+        for ticket in self._chosen(which, []):
+            self.put(ticket.but(state="dismissed"))
+
+    def _chosen(self, which: str, also: list[Ticket]) -> list[Ticket]:
+        """Among the stuck ones: by a sample's name, its file's, or `all`."""
+        among = [ticket for ticket in self.all() if ticket.is_stuck] + also
+        if not (chosen := [t for t in among if which in ("all", t.name, t.file)]):
             raise UserError(
                 f"No sample that failed or is held goes by {which!r}. "
                 "`seqwarrant watch --list` shows them."
             )
-        afresh = {"state": "waiting", "reason": None, "failures": 0, "kills": 0, "not_before": 0}
-        return [self.put(ticket.but(**afresh)) for ticket in chosen]
+        return chosen
 
     def memory(self) -> Memory:
         try:

@@ -11,10 +11,10 @@ from seqwarrant.governance.refusal import Lapsed
 from seqwarrant.governance.signed import opened
 from seqwarrant.registry.servers import cores
 from seqwarrant.runner import children
-from seqwarrant.service.drop import child_runs
+from seqwarrant.service.drop import child_runs, identity
 from seqwarrant.service.drop.news import News
 from seqwarrant.service.drop.survey import Memory, survey
-from seqwarrant.service.drop.tickets import Ticket, Tickets
+from seqwarrant.service.drop.tickets import OVER, Ticket, Tickets
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Standing
@@ -115,7 +115,7 @@ class Watcher:
 
     def _advance(self) -> None:
         self._heads = [head for head in self._heads if head.poll() is None]
-        tickets = [self._reaped(ticket) for ticket in self._tickets.all()]
+        tickets = self._reaped(self._tickets.all())
         free = self._jobs - sum(ticket.state == "running" for ticket in tickets)
         for ticket in tickets:
             if free > 0 and self._warrant and self._is_due(ticket):
@@ -138,12 +138,18 @@ class Watcher:
             return ticket.warrant != self._warrant
         return ticket.state == "waiting" and ticket.not_before <= time.time()
 
-    def _reaped(self, ticket: Ticket) -> Ticket:
-        if ticket.state == "done":  # A kill came before it was put away.
-            return self._tickets.put(ticket)
-        if ticket.state == "running" and (
-            end := child_runs.ended(self._project, ticket, self._warrant)
-        ):
+    def _reaped(self, tickets: list[Ticket]) -> list[Ticket]:
+        ends = {}
+        for ticket in tickets:
+            if ticket.state in OVER:  # A kill came before it was put away.
+                self._tickets.put(ticket)
+            elif ticket.state == "running" and (
+                end := child_runs.ended(self._project, ticket, self._warrant)
+            ):
+                ends[end.key] = end
+        if done := [end for end in ends.values() if end.state == "done"]:
+            # Before any is put away, so that a kill cannot leave the page behind.
+            ends |= {end.key: end for end in identity.checked(self._project, done)}
+        for end in ends.values():
             self._tell(News.of(self._tickets.put(end)))
-            return end
-        return ticket
+        return [ends.get(ticket.key, ticket) for ticket in tickets]

@@ -49,6 +49,8 @@ class Database:
                     for statement in _SCHEMA.split(";"):
                         db.execute(statement)
                     db.execute(f"PRAGMA user_version = {(version := VERSION)}")
+                if version == VERSION:  # A file of this version may be older than the index.
+                    db.execute("CREATE INDEX IF NOT EXISTS runs_by_start ON runs (owner, started)")
         except sqlite3.DatabaseError as error:
             raise UserError(f"{path}: {error}. Restore it, or move it away.") from None
         if version != VERSION:

@@ -20,6 +20,18 @@ from seqwarrant.spec.tools import Resources, ToolRun
 RunState = Literal["QUEUED", "RUNNING", "COMPLETED", "FAILED", "CANCELLED"]
 ENDED = ("COMPLETED", "FAILED", "CANCELLED")
 _OPEN = "state IN ('QUEUED', 'RUNNING')"
+# The turn is theirs who has the fewest runs going on a server, and then who last began one longest
+# ago. Only a start moves a person back, so a large run is not passed over for ever by small ones.
+_TURNS = f"""
+WITH people AS (
+    SELECT json_extract(server, '$.server_id') AS place,
+        min(rowid) FILTER (WHERE state = 'QUEUED') AS oldest,
+        count(*) FILTER (WHERE state = 'RUNNING') AS going,
+        (SELECT max(started) FROM runs AS own WHERE own.owner = runs.owner) AS began
+    FROM runs WHERE {_OPEN} GROUP BY place, owner HAVING oldest IS NOT NULL
+)
+SELECT first_value(oldest) OVER (PARTITION BY place ORDER BY going, began, oldest) FROM people
+"""
 
 
 class KeyReused(UserError):
@@ -85,9 +97,8 @@ class RunStore:
         return self._runs("state = 'RUNNING'")
 
     def next_in_line(self) -> list[Run]:
-        """Each server's oldest queued run."""
-        first = "SELECT min(rowid) FROM runs WHERE state = 'QUEUED'"
-        return self._runs(f"rowid IN ({first} GROUP BY json_extract(server, '$.server_id'))")
+        """For each server, the oldest queued run of the person whose turn it is."""
+        return self._runs(f"rowid IN ({_TURNS})")
 
     def repeated(self, owner: str, key: str | None, request: ToolRun) -> Run | None:
         """The run that this person has already submitted under this idempotency key."""

@@ -52,7 +52,7 @@ def read_twin(project: Project, sample: str) -> Twin:
     run_of(twin)
     if not any(runs.values()):
         return twin
-    flags = _flags(project)
+    flags = flags_by_sample(project)
     twin = _flagged(twin, flags)
     if not twin.subject:
         return twin
@@ -61,7 +61,7 @@ def read_twin(project: Project, sample: str) -> Twin:
     return twin.model_copy(update={"series": series(sample)})
 
 
-def _flags(project: Project) -> list[Flag]:
+def flags_by_sample(project: Project) -> list[Flag]:
     """With those between child runs, which no one run can see. By sample, and not by run."""
     return [
         flag.model_copy(update={"samples": tuple(name.split()[0] for name in flag.samples)})
