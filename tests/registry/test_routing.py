@@ -1,7 +1,7 @@
 import pytest
 
 from seqwarrant.registry.cards import model_card
-from seqwarrant.registry.routing import Need, NoMatch, Question, route, tissues
+from seqwarrant.registry.routing import Need, NoMatch, Question, route
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Policy
@@ -89,6 +89,5 @@ def test_a_denied_licence_is_the_reason():
 
 
 def test_a_plan_can_name_only_a_cards_own_tissues():
-    assert tissues(CARDS[:3]) == ["brain", "liver"]
     with pytest.raises(UserError, match="kidney"):
         CARDS[2].resolve({"tissue": "kidney"}, "plan")

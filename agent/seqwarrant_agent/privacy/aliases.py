@@ -5,7 +5,7 @@ import re
 import secrets
 from collections.abc import Iterator
 
-from seqwarrant.governance.notes import PRIVATE
+from seqwarrant.governance.notes import PRIVATE, private_folder
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.spec.documents import read_json, typed_path
@@ -86,7 +86,7 @@ class Aliases:
                 while name not in given:
                     if (alias := f"{kind}_{(number := number + 1)}") not in taken:
                         given[name] = alias
-            self._path.parent.mkdir(mode=0o770, exist_ok=True)
+            private_folder(self._project)
             write_bytes(self._path, json.dumps(self._given).encode())
 
     def _alias(self, kind: str, name: str) -> str:

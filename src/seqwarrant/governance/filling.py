@@ -12,7 +12,7 @@ from seqwarrant.governance.signed import opened, path_of, stored
 from seqwarrant.governance.verify import verify
 from seqwarrant.spec.plan import Terms
 from seqwarrant.spec.warrant import Signed, Warrant
-from seqwarrant.storage.atomic import DRAFTS, replacing
+from seqwarrant.storage.atomic import remove_drafts, replacing
 
 _RENEW = "Have it signed with `seqwarrant approve --standing --key KEY`."
 
@@ -82,8 +82,7 @@ def collect(parent: Project, child: Project, results: Collection[str] = ()) -> N
         raise Refusal("a child run does not verify", *faults)
     for path in results:
         copy = parent.root / path
-        for left in copy.parent.glob(DRAFTS.removesuffix("*") + copy.name):  # By a kill.
-            left.unlink()
+        remove_drafts(copy)
         with replacing(copy) as draft:
             shutil.copyfile(child.root / path, draft)
     history = child.history

@@ -13,7 +13,7 @@ from seqwarrant.storage.atomic import write_bytes
 PRIVATE = Path("private")  # Outside results/ and audit/, and so outside every export.
 
 
-def _folder(project: Project) -> Path:
+def private_folder(project: Project) -> Path:
     folder = project.root / PRIVATE
     # The group may share the project, as far as the umask lets it. Others never may.
     folder.mkdir(mode=0o770, exist_ok=True)
@@ -21,7 +21,7 @@ def _folder(project: Project) -> Path:
 
 
 def keyed(project: Project, text: str) -> str:
-    key = _folder(project) / "key"
+    key = private_folder(project) / "key"
     with project.ledger.locked():
         if not key.exists():
             write_bytes(key, secrets.token_bytes(32))
@@ -30,7 +30,9 @@ def keyed(project: Project, text: str) -> str:
 
 def keep(project: Project, text: str) -> str:
     digest = keyed(project, text)
-    write_bytes(_folder(project) / "notes" / f"{digest[:16]}.txt", text.encode(errors="replace"))
+    write_bytes(
+        private_folder(project) / "notes" / f"{digest[:16]}.txt", text.encode(errors="replace")
+    )
     return digest
 
 

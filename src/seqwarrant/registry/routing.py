@@ -55,11 +55,6 @@ class NoMatch(Frozen):
     reason: str
 
 
-def tissues(cards: Sequence[ModelCard] | None = None) -> list[str]:
-    """Those that some model tells apart."""
-    return _offered(model_cards() if cards is None else cards, "tissues")
-
-
 def hosting_denials(
     policy: Policy, card: ModelCard, data_class: str | None = None
 ) -> Iterator[tuple[str, str]]:

@@ -23,3 +23,9 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_bytes(path: Path, content: bytes) -> None:
     with replacing(path) as draft:
         draft.write_bytes(content)
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that killed writers left of this file. Only its sole writer may do that."""
+    for draft in path.parent.glob(DRAFTS.removesuffix("*") + path.name):
+        draft.unlink()

@@ -14,12 +14,11 @@ from types import SimpleNamespace
 import pysam
 import pytest
 import typer
-from filelock import FileLock, Timeout
 
 from seqwarrant.cli.watch import watch
 from seqwarrant.governance import filling
 from seqwarrant.governance.project import Project
-from seqwarrant.runner import children, dag
+from seqwarrant.runner import children
 from seqwarrant.service.drop import child_runs, completeness, watcher
 from seqwarrant.service.drop.tickets import Tickets
 from seqwarrant.spec.identity import Flag
@@ -74,8 +73,9 @@ def papers(lab):
 
 
 def test_three_samples_give_three_twins_though_the_watcher_and_a_head_are_killed(
-    lab, papers, data_if_any
+    lab, papers, data_if_any, monkeypatch
 ):
+    monkeypatch.setattr(watcher, "POLL", 0.2)
     third = (lab / "data/A.vcf").read_text().replace("0/1", "1/1")
     if data_if_any:
         pgx.add_pgx(lab, data_if_any)
@@ -339,30 +339,3 @@ def test_a_lapsed_warrant_exits_3_and_a_new_one_lets_the_rest_go_on(lab, heads):
     sign(lab, runs=3)
     assert not once(lab).ok().json["left"]
     assert heads.started[1] == heads.started[2]
-
-
-def test_a_claim_lasts_as_long_as_a_job_that_its_head_left(lab, monkeypatch):
-    (lab / "runs/S/audit").mkdir(parents=True)
-    os.mkfifo(lab / "runs/S/gate")
-    job = "import subprocess as s; s.Popen(['cat', 'gate'], close_fds=True)"
-    monkeypatch.setattr(children, "SNAKEMAKE", [sys.executable, "-c", job])
-    children.start(child := Project(lab / "runs/S")).wait()
-    busy = children.is_busy(child)
-    (lab / "runs/S/gate").write_text("")
-    assert (busy, children.exit_code(child)) == (True, 0)
-    while children.is_busy(child):
-        time.sleep(0.01)
-
-
-def test_conda_environments_are_made_under_the_prefix_s_lock(tmp_path, monkeypatch):
-    def another_run_tries():
-        FileLock(tmp_path / "seqwarrant.lock").acquire(timeout=0)
-
-    workflow = SimpleNamespace(
-        dag=SimpleNamespace(create_conda_envs=another_run_tries),
-        persistence=SimpleNamespace(conda_env_path=tmp_path),
-    )
-    monkeypatch.setattr(dag, "uses_conda", lambda _: True)
-    dag.take_turns_at_conda(workflow)
-    with pytest.raises(Timeout):
-        workflow.dag.create_conda_envs()

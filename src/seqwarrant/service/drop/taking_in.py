@@ -17,7 +17,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.steps.calling.imported import NUMBERED, sample_column
 from seqwarrant.storage import digests
-from seqwarrant.storage.atomic import DRAFTS, replacing
+from seqwarrant.storage.atomic import remove_drafts, replacing
 
 KEPT = ".kept"  # In the drop folder, since the warrant takes files from nowhere else.
 
@@ -100,8 +100,7 @@ def _keep(file: Path, kept: Path, arrival: Arrival) -> None:
     """A link would not do: `cp` writes over a file in place."""
     if kept.exists():
         return
-    for left in kept.parent.glob(DRAFTS.removesuffix("*") + kept.name):  # By a kill.
-        left.unlink()
+    remove_drafts(kept)
     with replacing(kept) as draft:
         draft.touch(mode=file.stat().st_mode & 0o640 | 0o600)
         shutil.copyfile(file, draft)

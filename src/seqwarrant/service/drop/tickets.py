@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from filelock import FileLock
 
-from seqwarrant.governance.notes import PRIVATE
+from seqwarrant.governance.notes import PRIVATE, private_folder
 from seqwarrant.governance.project import Project
 from seqwarrant.service.drop.survey import Memory
 from seqwarrant.spec.documents import Frozen, read_json
@@ -52,11 +52,11 @@ class Tickets:
     """Those that are over lie apart, so that no pass reads them."""
 
     def __init__(self, project: Project) -> None:
-        self._folder = project.root / PRIVATE / "watch"
+        self._project, self._folder = project, project.root / PRIVATE / "watch"
 
     def lock(self) -> FileLock:
         """The watcher's. The system frees it, however that ends."""
-        self._folder.parent.mkdir(mode=0o770, exist_ok=True)
+        private_folder(self._project)
         self._folder.mkdir(mode=0o770, exist_ok=True)
         return FileLock(self._folder / "lock")
 

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from seqwarrant.governance.notes import PRIVATE
+from seqwarrant.governance.notes import private_folder
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.errors import UserError
 
@@ -36,8 +36,7 @@ CREATE TABLE tokens (
 
 class Database:
     def __init__(self, service: Project) -> None:
-        self.folder = service.root.absolute() / PRIVATE / "serve"
-        self.folder.parent.mkdir(mode=0o770, exist_ok=True)
+        self.folder = private_folder(service).absolute() / "serve"
         self.folder.mkdir(mode=0o700, exist_ok=True)
         self._path = path = self.folder / "state.sqlite"
         self._threads = threading.local()
