@@ -25,12 +25,6 @@ GENES = "gencode.v47.annotation.gtf.gz"
 
 
 @pytest.fixture
-def store(tmp_path, monkeypatch):
-    monkeypatch.setenv("SEQWARRANT_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
-
-
-@pytest.fixture
 def server(store, monkeypatch):
     with serving(monkeypatch) as server:
         yield server

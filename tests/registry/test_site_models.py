@@ -14,12 +14,6 @@ from tests.builders.site import BLOCKS, add_model
 
 
 @pytest.fixture
-def site(tmp_path, monkeypatch):
-    monkeypatch.setenv("SEQWARRANT_HOME", str(tmp_path / "site"))
-    return tmp_path / "site"
-
-
-@pytest.fixture
 def programs(tmp_path, monkeypatch):
     """Puts stand-ins first on the PATH, each printing the given line."""
     (folder := tmp_path / "bin").mkdir()
@@ -40,7 +34,7 @@ def setups(lab, monkeypatch):
     return plan.covers.digest, {name: plan.setup(name) for name in plan.scores}
 
 
-def test_the_page_on_adding_a_model_can_be_followed(lab, site):
+def test_the_page_on_adding_a_model_can_be_followed(lab, store):
     said = ""
     for language, text in BLOCKS:
         if language == "sh":
@@ -72,19 +66,19 @@ def test_the_page_on_adding_a_model_can_be_followed(lab, site):
     assert any(row["motif_score"] for row in snvs)
     assert "Motif match 1 (weights SHA-256" in said
     assert "A toy that predicts nothing" in (lab / "results/summary.html").read_text()
-    assert str(site) not in (lab / "audit/ledger.jsonl").read_text()
+    assert str(store) not in (lab / "audit/ledger.jsonl").read_text()
     lab.cli("export", lab.home / "crate.zip").ok()
 
-    (site / "models/motif/notes.txt").write_text("An edit")
+    (store / "models/motif/notes.txt").write_text("An edit")
     assert "model.motif.site changed" in lab.approve().ok().text
     assert "is not the one installed here" in lab.cli("methods").text
 
 
-def test_an_edit_changes_only_the_plans_and_scores_that_use_the_model(lab, site, monkeypatch):
-    folder, _ = add_model(site), add_model(site, "other")
+def test_an_edit_changes_only_the_plans_and_scores_that_use_the_model(lab, store, monkeypatch):
+    folder, _ = add_model(store), add_model(store, "other")
     lab.plan(score=[{"model": "motif"}, {"model": "other"}])
     digest, scores = before = setups(lab, monkeypatch)
-    (add_model(site, "broken") / "card.yaml").write_text("[")
+    (add_model(store, "broken") / "card.yaml").write_text("[")
     assert setups(lab, monkeypatch) == before
     (folder / "adapter.py").write_text((folder / "adapter.py").read_text().replace("max", "min"))
     new_digest, new = setups(lab, monkeypatch)
@@ -116,16 +110,16 @@ def test_a_shipped_card_rescores_by_what_decides_scores(
         ("mine", {"weights": {"files": {"../up": "0" * 64}}}, "inside the weights' folder"),
     ],
 )
-def test_a_faulty_card_is_named_and_left_out(site, name, changes, message):
+def test_a_faulty_card_is_named_and_left_out(store, name, changes, message):
     shipped, problems = model_cards(), []
-    add_model(site, name, **changes)
+    add_model(store, name, **changes)
     assert model_cards(problems) == shipped
     assert re.search(rf"{name}/card\.yaml: .*{message}", problems[0])
     assert model_card("spliceai").folder is None
 
 
-def test_a_card_takes_what_it_lacks_from_its_base_but_is_no_default(site):
-    (add_model(site, "mine") / "card.yaml").write_text(
+def test_a_card_takes_what_it_lacks_from_its_base_but_is_no_default(store):
+    (add_model(store, "mine") / "card.yaml").write_text(
         "{name: mine, based_on: ci-spliceai, threshold: null}"
     )
     base = model_card("ci-spliceai").plain()
@@ -136,8 +130,8 @@ def test_a_card_takes_what_it_lacks_from_its_base_but_is_no_default(site):
     }
 
 
-def test_a_faulty_adapter_is_a_problem_of_the_plan(lab, site):
-    (add_model(site) / "adapter.py").write_text("import no_such_library")
+def test_a_faulty_adapter_is_a_problem_of_the_plan(lab, store):
+    (add_model(store) / "adapter.py").write_text("import no_such_library")
     lab.plan(score=[{"model": "motif"}])
     with pytest.raises(UserError, match=r"adapter\.py gave no Adapter.*no_such_library"):
         examine(Project(lab.root))
@@ -147,9 +141,9 @@ GPU = {"mem_mb": 1, "threads": 1, "gpu": "required"}
 NEEDY = {"imports": ["no_such_library"], "variables": ["MOTIF_KEY"], "resources": GPU}
 
 
-def test_check_names_all_that_a_model_lacks_at_once(lab, site, programs):
+def test_check_names_all_that_a_model_lacks_at_once(lab, store, programs):
     terms = {"id": "NC", "url": "none", "non_commercial": True}
-    add_model(site, **NEEDY, licence=terms, weights={"files": {"w": "0" * 64}})
+    add_model(store, **NEEDY, licence=terms, weights={"files": {"w": "0" * 64}})
     lab.plan(score=[{"model": "motif"}])
     lab.policy(budget={"gpu": 0})
     text = " ".join(lab.cli("check").text.split())
@@ -158,9 +152,9 @@ def test_check_names_all_that_a_model_lacks_at_once(lab, site, programs):
 
 
 def test_readiness_is_judged_afresh_and_by_the_gate_for_its_own_run(
-    lab, site, programs, monkeypatch
+    lab, store, programs, monkeypatch
 ):
-    add_model(site, **NEEDY)
+    add_model(store, **NEEDY)
     lab.plan(score=[{"model": "motif"}])
     lab.approve().ok()
     programs(conda="", sinfo="gpu:a100:4")
@@ -172,9 +166,9 @@ def test_readiness_is_judged_afresh_and_by_the_gate_for_its_own_run(
         examine(Project(lab.root), to_run=True)
 
 
-def test_a_gpu_profile_is_for_the_models_that_can_use_one(lab, site):
+def test_a_gpu_profile_is_for_the_models_that_can_use_one(lab, store):
     for use in ("no", "optional", "required"):
-        add_model(site, f"m-{use}", resources=GPU | {"gpu": use})
+        add_model(store, f"m-{use}", resources=GPU | {"gpu": use})
     lab.plan(score=[{"model": f"m-{use}"} for use in ("no", "optional", "required")])
     lab.replace("slurm-gpu/config.yaml", "# slurm_partition: PARTITION", "slurm_partition: cpus")
     lab.replace(
@@ -198,8 +192,8 @@ def test_a_gpu_profile_is_for_the_models_that_can_use_one(lab, site):
     }
 
 
-def test_scoring_by_hand_names_a_missing_library(lab, site):
-    adapter = add_model(site) / "adapter.py"
+def test_scoring_by_hand_names_a_missing_library(lab, store):
+    adapter = add_model(store) / "adapter.py"
     adapter.write_text(adapter.read_text().replace("self.motif = ", "import no_such_library; "))
     files = ["-I", "data/A.vcf", "-O", "out.tsv", "-R", "data/genome.fa", "-A", "data/genes.gtf"]
     outcome = lab.cli("score", "--model", "motif", *files)

@@ -13,8 +13,7 @@ from tests.builders.weights import ci_spliceai, spliceai  # noqa: F401
 
 
 @pytest.fixture
-def wheel(tmp_path, monkeypatch):
-    monkeypatch.setenv("SEQWARRANT_HOME", str(tmp_path / "home"))
+def wheel(tmp_path, store):
     path = tmp_path / "toy.whl"
     path.write_bytes(b"weights")
     return path

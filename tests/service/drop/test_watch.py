@@ -221,6 +221,23 @@ def test_a_file_waits_until_it_is_complete(lab, heads):
     assert [listed(lab)["sum.vcf"]["sample"]] == heads.started
 
 
+def test_a_folder_that_cannot_be_entered_is_not_passed_over_in_silence(lab, heads, monkeypatch):
+    closed, access = {"sent", "lost+found"}, os.access  # No mode would keep root out.
+    monkeypatch.setattr(
+        os, "access", lambda p, *a, **k: Path(p).name not in closed and access(p, *a, **k)
+    )
+    for name in closed:
+        (lab / "drop" / name).mkdir()
+    (lab / "drop/linked").symlink_to(lab / "data")
+    once(lab).ok()
+    assert {file: row["state"] for file, row in listed(lab).items()} == {
+        "linked/": "not taken",
+        "sent/": "not taken",
+    }
+    closed.add("drop")
+    assert "drop cannot be read" in once(lab).text
+
+
 @pytest.mark.parametrize("mode", ["wb", "wc"])
 def test_end_markers_tell_a_cut_file(tmp_path, mode):
     path, header = tmp_path / "reads", {"HD": {"VN": "1.6"}, "SQ": [{"SN": "c", "LN": 9}]}

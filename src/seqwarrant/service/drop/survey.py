@@ -50,12 +50,19 @@ class Survey:
     settling: bool = False
 
 
+def _is_closed(folder: Path) -> bool:
+    """A link is not followed. A mounted disk's lost+found is nobody's data."""
+    is_open = os.access(folder, os.R_OK | os.X_OK) and not folder.is_symlink()
+    return not is_open and folder.name != "lost+found"
+
+
 def _listed(folder: Path) -> Iterator[tuple[str, str]]:
-    """Each file's name and stamp. A link to a folder is not followed."""
+    """Each file's name and stamp. A folder that cannot be entered is listed too, with a slash."""
     for top, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not (is_temporary(name) or being_written(name))]
         prefix = "" if (here := Path(top)) == folder else f"{here.relative_to(folder)}/"
-        for name in names:
+        closed = [f"{name}/" for name in folders if _is_closed(here / name)]
+        for name in (*names, *closed):
             with suppress(OSError):  # It was renamed meanwhile.
                 if not is_temporary(name):
                     yield prefix + name, digests.stamp(here / name)
@@ -95,6 +102,9 @@ def survey(folder: Path, memory: Memory, settle: float) -> Survey | None:
         return None
     for name in [name for name in stamps if not name.isprintable() or name != name.strip()]:
         found.waiting[ascii(name)] = "Its name has odd characters. Rename it."
+        del stamps[name]
+    for name in [name for name in stamps if name.endswith("/")]:
+        found.waiting[name] = "The folder is a link, or cannot be read. Mend that."
         del stamps[name]
     # By ctime, the last part of a stamp: a copy tool may set mtime back.
     changed = {name: int(stamp.rpartition(":")[2]) / 1e9 for name, stamp in stamps.items()}

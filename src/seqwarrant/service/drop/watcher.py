@@ -1,5 +1,6 @@
 """The watcher. All that it knows is on disk, so it may be killed between any two lines."""
 
+import os
 import subprocess
 import time
 from collections.abc import Callable
@@ -80,6 +81,10 @@ class Watcher:
             )
         if not folder.is_dir():
             raise UserError(f"standing.folder: {terms.folder} is not a folder. Make or mount it.")
+        if not os.access(folder, os.R_OK | os.X_OK):
+            raise UserError(
+                f"standing.folder: {terms.folder} cannot be read. Mend its permissions."
+            )
         return folder
 
     def _take_in(self, folder: Path) -> bool:
