@@ -1,5 +1,7 @@
 BCFTOOLS, DEEPVARIANT = plan.called_by("bcftools"), plan.called_by("deepvariant")
 CALL_SHARDS = range(plan.estimate.call_shards)
+# With one shard, a sample's steps are a chain: one Slurm job spares it two waits in the queue.
+UNSHARDED = "sample" if BCFTOOLS and len(CALL_SHARDS) == 1 else None
 PROGRAM = plan.input("deepvariant.program")
 
 
@@ -40,6 +42,8 @@ rule index_reads:
         "work/reads/{sample}.index",
     log:
         "logs/index_reads/{sample}.log",
+    group:
+        UNSHARDED
     conda:
         "../envs/steps.yaml"
     threads: plan.threads(4)
@@ -64,6 +68,8 @@ rule bcftools:
         "logs/bcftools/{sample}/{shard}.log",
     wildcard_constraints:
         sample=any_of(BCFTOOLS),
+    group:
+        UNSHARDED
     conda:
         "../envs/steps.yaml"
     resources:

@@ -9,6 +9,8 @@ rule diploid_x:
         "work/diploid_x/{sample}.parquet",
     log:
         "logs/diploid_x/{sample}.log",
+    group:
+        UNSHARDED
     conda:
         "../envs/steps.yaml"
     resources:

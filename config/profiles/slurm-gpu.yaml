@@ -6,8 +6,7 @@ keep-going: true
 retries: 2  # Each try gets twice the memory and time of the last.
 latency-wait: 60
 slurm-status-command: squeue  # sacct hangs on a cluster with no accounting.
-slurm-init-seconds-before-status-checks: 5
-seconds-between-status-checks: 5
+slurm-init-seconds-before-status-checks: 5  # The least time between two polls.
 default-resources:
   mem_mb: 2000
   # slurm_account: ACCOUNT

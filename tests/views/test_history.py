@@ -1,5 +1,7 @@
 """status, log, trace and methods."""
 
+import json
+import os
 import shutil
 from importlib import metadata
 
@@ -8,6 +10,7 @@ import pytest
 
 from seqwarrant.governance import notes
 from seqwarrant.governance.project import Project
+from seqwarrant.spec.identity import IDENTITY
 from seqwarrant.spec.warrant import Bound
 from seqwarrant.storage import digests
 from seqwarrant.views import methods, trace
@@ -57,7 +60,7 @@ def test_all_four_read_a_bare_record_from_elsewhere_and_write_nothing(finished, 
         ("status",): "interrupted",
         ("log",): "Purpose: A test",
         ("trace", TABLE): "not in this folder",
-        ("methods",): "calls of 2 samples",
+        ("methods",): "read from 2 VCF files",
     }.items():
         assert says in seqwarrant(tmp_path, *command, "-C", copy).ok().text
         assert seqwarrant(tmp_path, *command, "-C", copy, "--json").ok().json
@@ -222,3 +225,22 @@ def test_trace_gives_a_large_inputs_whole_digest(finished, widened):
     finish(ledger, submit(finished, ledger, "join"), {f"work/pinned/{place}": "f" * 64})
     (found,) = trace.trace(Project(finished.root), TABLE).inputs
     assert (found.sha256, found.sampled) == ("f" * 64, "b" * 64)
+
+
+def test_of_steps_that_fail_together_status_names_the_one_at_work_and_the_cure(finished):
+    ledger = again(finished, {"A": 0, "B": 0, "": 3})
+    for seconds, step in ((1, "merge"), (2, "identity"), (0, "consequences")):
+        job = submit(finished, ledger, step)
+        os.utime(finished / job["log"], (seconds, seconds))
+        ledger.append("failed", job=job["seq"], reason="did not complete (Slurm: OUT_OF_MEMORY)")
+    ledger.append("ended", outcome="failed", unfinished=[])
+    assert "--set-resources identity:mem_mb=" in finished.cli("status").ok().text
+
+
+def test_status_and_methods_tell_of_identity_flags(finished):
+    assert "Identity" not in finished.cli("status").ok().text
+    found = json.loads((finished / IDENTITY).read_text())
+    found["samples"][0]["flags"] = [{"kind": "duplicate", "samples": ["A", "B"], "reason": "Alike"}]
+    (finished / IDENTITY).write_text(json.dumps(found))
+    assert "2 of the samples may not be who" in finished.cli("status").ok().text
+    assert "flagged 2 samples" in finished.cli("methods", "--json").ok().json["warnings"][0]

@@ -103,7 +103,9 @@ def _print_table(found: "Found") -> None:
     """A score's cell holds the reason where there is no score."""
     pairs = ((name, name.removesuffix("score") + "status") for name in found.layers)
     statuses = {score: status for score, status in pairs if status in found.layers}
-    hidden = {"rank", *_NOT_IN_THE_TABLE, *statuses.values()}
+    afar = {status.removesuffix("status") + "gene" for status in statuses.values()}
+    empty = {column.name for column in found.rows if column.is_null().all()}
+    hidden = {"rank", *_NOT_IN_THE_TABLE, *statuses.values(), *(afar & empty)}
     columns = [name for name in found.layers if name not in hidden]
     body = [
         [

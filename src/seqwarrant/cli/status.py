@@ -1,4 +1,5 @@
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 _ROWS = 20
 _URGENCY = ("failed", "interrupted", "running")
+_SHORTAGES = {"OUT_OF_MEMORY": "mem_mb", "TIMEOUT": "runtime"}  # By Slurm's word for each.
 _COLUMNS = {
     "sample": "name",
     "state": "state",
@@ -73,7 +75,21 @@ def _overview(state: "Status") -> list[tuple[str, str]]:
     if state.work:
         since = "" if state.release_current else ", but the results have changed since"
         lines.append(("Released", f"{state.released}{since}" if state.released else "no"))
-    return lines + [("Refused", state.refusal or "")] * bool(state.refusal)
+    if state.doubted:
+        flagged = f"{state.doubted:,} of the samples may not be who the sheet says"
+        lines.append(("Identity", f"{flagged}. See results/summary.html."))
+    lines += [("Refused", state.refusal or "")] * bool(state.refusal)
+    return lines + [("Next", advice) for advice in _advice(state)]
+
+
+def _advice(state: "Status") -> Iterator[str]:
+    if state.run in ("none", "running") or state.standing or state.warrant != "valid":
+        return
+    for word, resource in _SHORTAGES.items():
+        if row := next((row for row in state.work if word in (row.reason or "")), None):
+            yield f"Give {row.step} more, with --set-resources {row.step}:{resource}=NUMBER."
+    if state.newer_plan or any(row.state != "done" for row in state.work):
+        yield "Run snakemake with no target. It keeps what has finished."
 
 
 def _print_work(rows: list["Work"]) -> None:

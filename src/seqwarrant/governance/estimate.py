@@ -1,9 +1,11 @@
 """What a plan will cost, and into how many jobs its long steps are cut."""
 
 import math
+from typing import Any
 
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.findings import Findings
+from seqwarrant.spec.identity import DIPLOID_X_BASES
 from seqwarrant.spec.warrant import Covers
 
 # CPU seconds for each base called. DeepVariant's is its makers': 79 minutes on 96 CPUs a genome.
@@ -27,6 +29,13 @@ class Estimate(Frozen):
     disk_gb: float
 
 
+def _calling(sample: dict[str, Any], covers: Covers, bases: int) -> float:
+    """CPU seconds. Bases with no reads cost next to nothing, and those with reads take bytes."""
+    bases = min(bases, covers.inputs[sample["reads"]].size)
+    again = min(bases, DIPLOID_X_BASES) if sample["sex"] == "male" else 0
+    return bases * _CALLING[covers.plan["call"]["caller"]] + again * _CALLING["bcftools"]
+
+
 def estimate(covers: Covers, findings: Findings) -> Estimate:
     """For the whole plan, whatever can be reused."""
     records = sorted(findings.records.values(), reverse=True)
@@ -35,10 +44,10 @@ def estimate(covers: Covers, findings: Findings) -> Estimate:
     scoring = {name: alleles * seconds for name, seconds in findings.scoring.items()}
     for name, (_, seconds) in findings.extra.items():
         scoring[name] += seconds
-    called = sum(bool(sample["reads"]) for sample in covers.samples)
-    calling = called and called * findings.bases * _CALLING[covers.plan["call"]["caller"]]
+    called = [sample for sample in covers.samples if sample["reads"]]
+    calling = sum(_calling(sample, covers, findings.bases) for sample in called)
     sources = sum(covers.inputs[source["vcf"]].size for source in covers.plan["annotate"])
-    jobs = 10 + 2 * len(records) + 2 * called + len(covers.plan["annotate"]) + 3 * len(scoring)
+    jobs = 10 + 2 * (len(records) + len(called)) + len(covers.plan["annotate"]) + 3 * len(scoring)
     tables = sum(records) * _SECONDS_A_RECORD + alleles * _SECONDS_AN_ALLELE
     tables += jobs * _SECONDS_A_JOB + sources * _SECONDS_A_SOURCE_BYTE
     disk = findings.reference_bases + sources + sum(records) * _BYTES_A_RECORD

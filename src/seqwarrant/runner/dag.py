@@ -1,7 +1,7 @@
 """Snakemake's jobs, read into ours.
 
-This module, `devices`, `hooks`, `report` and `scheduler` alone use names which Snakemake does
-not document. pyproject.toml bounds its version, and each case has a test.
+This module, `devices`, `hooks`, `report`, `scheduler` and `slurm` alone use names which Snakemake
+does not document. pyproject.toml bounds its version, and each case has a test.
 """
 
 import os
@@ -19,6 +19,7 @@ from seqwarrant.runner.jobs import Job
 from seqwarrant.storage.locations import BUNDLED
 
 _RULES = BUNDLED / "rules"
+_AMOUNT = re.compile("mem|disk|runtime|cpus_per_task|_cores")
 
 
 def uses_conda(workflow: Any) -> bool:
@@ -45,6 +46,18 @@ def overwritten_resources(workflow: Any, rule: str) -> Any:
 
 def default_resource(workflow: Any, name: str) -> Any:
     return workflow.resource_settings._parsed_default_resources.get(name)
+
+
+def _part_groups(workflow: Any) -> None:
+    """Steps cannot share a job if one has a partition or a flag of its own. Amounts can differ."""
+    parted = {
+        rule.group
+        for rule in workflow.rules
+        if not all(map(_AMOUNT.match, overwritten_resources(workflow, rule.name).keys()))
+    }
+    for rule in workflow.rules:
+        if rule.group in parted:
+            rule.group = None
 
 
 def _is_ours(rule: Any) -> bool:
@@ -102,6 +115,7 @@ class Planned:
         self._workflow, self._given = workflow, given
         self._by_output: dict[str, tuple[Any, Job]] = {}
         self.jobs: list[Job] = []  # Each after those that it depends on.
+        _part_groups(workflow)  # Before any job is made, since a job keeps its group.
         workflow.dag.job_cache.clear()  # The plan may have been walked with other segments.
         workflow.dag.job_factory.cache.clear()
         workflow.async_run(self._walk(targets))

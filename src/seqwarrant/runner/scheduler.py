@@ -6,7 +6,7 @@ from typing import Any
 from snakemake.scheduling.job_scheduler import JobScheduler
 
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner import dag
+from seqwarrant.runner import dag, slurm
 from seqwarrant.runner.recorder import Recorder, Submission
 
 
@@ -15,6 +15,10 @@ class GatedScheduler(JobScheduler):  # type: ignore[misc]
         super().__init__(*args)
         self._planned, self._recorder = planned, recorder
         self.refusal: Refusal | None = None
+        self._states: dict[Any, str] = {}
+        if type(self._executor).__module__ == slurm.PLUGIN:
+            slurm.pace_polling(self._executor)
+            slurm.keep_states(self._executor, self._states)
         for executor in filter(None, (self._executor, self._local_executor)):
             self._after(executor, "report_job_submission", self._queued)
             self._after(executor, "handle_job_success", self._finished_job)
@@ -67,5 +71,7 @@ class GatedScheduler(JobScheduler):  # type: ignore[misc]
                 self._stop(refusal)
 
     def _failed_job(self, failed: Any) -> None:
+        state = self._states.pop(failed, None)
+        reason = "the job did not complete" + f" (Slurm: {state})" * bool(state)
         for job in self._steps(failed):
-            self._recorder.fail(self._planned[job], "the job did not complete")
+            self._recorder.fail(self._planned[job], reason)

@@ -8,6 +8,7 @@ from seqwarrant.spec.sheet import Sex
 # A sample's own files there end in .vcf.gz or .counts.json, so no name collides with these.
 IDENTITY = "results/calls/identity.json"
 FINGERPRINTS = "results/calls/fingerprints.jsonl"
+DIPLOID_X_BASES = 3_000_000  # Of a declared male's X, called again for the check of his sex.
 
 
 class Flag(Frozen):

@@ -16,6 +16,7 @@ DATA_CLASSES: tuple[DataClass, ...] = get_args(DataClass)  # From the least guar
 Impact = Literal["high", "moderate", "low", "modifier"]
 Text = Annotated[str, Field(min_length=1, max_length=4000)]
 InfoKey = Annotated[str, Field(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.+-]*$")]
+SCORE_COLUMNS = ("score", "status", "gene")  # In the joined table, after the score's name.
 MAX_SATURATED_BASES = 10_000
 _ANALYSES = ("gwas", "comparison", "disagreements", "saturation")  # They lie beside the scores.
 
@@ -221,7 +222,7 @@ class Plan(Frozen):
     def _names_are_distinct(self) -> Self:
         names = [source.name for source in self.annotate] + [entry.name for entry in self.score]
         columns = self.source_columns + [
-            f"{entry.name}_{suffix}" for entry in self.score for suffix in ("score", "status")
+            f"{entry.name}_{suffix}" for entry in self.score for suffix in SCORE_COLUMNS
         ]
         for kind, values in (("name", names), ("column", columns)):
             for value, count in Counter(value.lower() for value in values).items():

@@ -2,15 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
+from seqwarrant.genome.contigs import build_of
+from seqwarrant.genome.vcf import Vcf
 from seqwarrant.governance.names import DEEPVARIANT, FASTA, GENES, site_model_name, source_name
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.cards import SENDS_TO
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.layout import Scorer
+from seqwarrant.spec.plan import Plan, Rank
+from seqwarrant.steps.calling.call import MAX_DEPTH, MIN_QUALITY
 from seqwarrant.views.lineage import Done, Lineage
 from seqwarrant.views.plan import counted, settings, short_digest, some
-from seqwarrant.views.software import Software, software, tool_of
+from seqwarrant.views.software import Software, covered_card, software, tool_of
 from seqwarrant.views.status import status
 
 
@@ -26,8 +33,8 @@ class Methods:
 class _Record:
     """What the sentences are written from."""
 
-    def __init__(self, lineage: Lineage, sha256: str) -> None:
-        self._lineage = lineage
+    def __init__(self, project: Project, lineage: Lineage, sha256: str) -> None:
+        self._root, self._lineage = project.root, lineage
         self.covers = lineage.warrant(sha256).covers
         self.plan = self.covers.plan
         self.references: list[str] = []
@@ -37,6 +44,7 @@ class _Record:
         jobs = {job.finished["seq"]: job for job in [*lineage.makers(results), *calls]}
         self.jobs = list(jobs.values())
         self.software = software(lineage, self.jobs)
+        self.reuses = any(job.finished["warrant"] != sha256 for job in self.jobs)
 
     def ran(self, *steps: str, **wildcards: str) -> list[Done]:
         jobs = (job for job in self.jobs if job.step in steps)
@@ -44,6 +52,12 @@ class _Record:
 
     def tool(self, job: Done) -> Software | None:
         return tool_of(job, self._lineage.warrant(job.submitted["warrant"]).covers)
+
+    def headers(self, *steps: str) -> Iterator[Vcf]:
+        """Of the calls that those steps made. An export may hold none."""
+        for job in self.ran(*steps):
+            with suppress(OSError, UserError):
+                yield Vcf(self._root / job.submitted["outputs"][0])
 
     def digest(self, name: str) -> str:
         return short_digest(self.covers, name)
@@ -71,7 +85,10 @@ def _reference(record: _Record) -> Iterator[str]:
     if isinstance(regions, str):
         regions = [f"the regions of a BED file ({record.digest(regions)})"]
     within = f", and was restricted to {some(regions)}" if regions else ""
-    yield f"It used one reference genome ({record.digest(FASTA)}){within}."
+    calls = next(record.headers("import_vcf", "gather_calls"), None)
+    build = calls and build_of(calls.contigs)
+    genome = f"the {build} reference genome" if build else "one reference genome"
+    yield f"It used {genome} ({record.digest(FASTA)}){within}."
 
 
 def _calls(record: _Record) -> Iterator[str]:
@@ -83,18 +100,35 @@ def _calls(record: _Record) -> Iterator[str]:
             f"Small variants were called from the aligned reads of "
             f"{counted(len(names), 'sample')}, one sample at a time, with {record.cite([tool])}."
         )
+    if record.ran("bcftools"):
+        yield (
+            f"bcftools mpileup took up to {MAX_DEPTH:,} reads a position, bcftools call used its "
+            f"multiallelic model, and calls with a QUAL under {MIN_QUALITY} failed the filter."
+        )
+    called = set().union(*samples.values())
+    if any(row["sex"] == "male" for row in record.covers.samples if row["sample"] in called):
+        yield "Any X and Y of males were called as haploid outside the pseudoautosomal regions."
     if record.ran("deepvariant") and DEEPVARIANT in record.covers.releases:
         yield f"DeepVariant ran in its maker's container ({record.digest(DEEPVARIANT)})."
 
 
 def _imports(record: _Record) -> Iterator[str]:
-    if jobs := record.ran("import_vcf"):
-        yield f"Existing variant calls of {counted(len(jobs), 'sample')} were read from VCF."
+    genotyped = [bool(vcf.samples) for vcf in record.headers("import_vcf")]
+    if len(genotyped) < (imported := len(record.ran("import_vcf"))):
+        yield f"Variants were read from {counted(imported, 'VCF file')}."
+        return
+    if samples := sum(genotyped):
+        yield f"Existing variant calls of {counted(samples, 'sample')} were read from VCF."
+    if lists := imported - samples:
+        yield f"Candidate variants, with no genotypes, were read from {counted(lists, 'list')}."
 
 
 def _merge(record: _Record) -> Iterator[str]:
     if record.ran("merge"):
-        yield "Multi-allelic sites were split, and alleles were left-aligned and merged."
+        yield (
+            "Records that failed their filters were left out, multi-allelic sites were split, and "
+            "alleles were trimmed, left-aligned and merged. Samples were not genotyped jointly."
+        )
     if record.ran("identity"):
         yield (
             "Where there were enough sites, sample identity was checked by X heterozygosity, "
@@ -104,7 +138,11 @@ def _merge(record: _Record) -> Iterator[str]:
 
 def _consequences(record: _Record) -> Iterator[str]:
     if record.ran("consequences"):
-        yield f"Consequences were assigned by seqwarrant from gene models ({record.digest(GENES)})."
+        yield (
+            f"Consequences were assigned by seqwarrant from gene models ({record.digest(GENES)}), "
+            "on one transcript a gene: MANE Select, else the canonical, else the longest coding, "
+            "else the longest."
+        )
 
 
 def _sources(record: _Record) -> Iterator[str]:
@@ -119,7 +157,7 @@ def _sources(record: _Record) -> Iterator[str]:
 def _scores(record: _Record) -> Iterator[str]:
     for entry in record.plan["score"]:
         if jobs := record.ran("score", score=entry["name"]):
-            how = f", with {'; '.join(chosen)}" if (chosen := settings(entry)) else ""
+            how = f" (settings: {'; '.join(chosen)})" if (chosen := settings(entry)) else ""
             if SENDS_TO in entry:
                 where = "run by a hosted service"
             elif site_model_name(entry["model"]) in record.covers.inputs:
@@ -154,16 +192,27 @@ def _analyses(record: _Record) -> Iterator[str]:
             yield f"Recommendations were quoted from CPIC's tables ({record.digest(tables)})."
 
 
+def _strong(record: _Record, entry: dict[str, Any], rank: Rank) -> str | None:
+    if not (card := covered_card(entry["model"], record.covers)):
+        return f"a {entry['name']} score that reached its threshold"
+    scorer = Scorer.of(entry["name"], card, rank)
+    return f"a {scorer.name} score of {scorer.condition}" if scorer.cuts else None
+
+
 def _ranking(record: _Record) -> Iterator[str]:
-    rank = record.plan["rank"]
-    flags = [f"a consequence of {' or '.join(rank['impacts'])} impact"] * bool(rank["impacts"])
-    if record.plan["score"]:
-        own = ", ".join(f"{name} {value:g}" for name, value in rank["thresholds"].items())
-        flags.append("a score that reached its model's threshold" + f" ({own})" * bool(own))
-    words = {"flagged": f"whether they had {' or '.join(flags) or 'a flag'}"}
-    if record.ran("join"):
-        keys = [words.get(key, key.replace("_score", " score")) for key in rank["by"]]
-        yield f"Alleles were ranked by {', then by '.join([*keys, 'position'])}."
+    if not record.ran("join"):
+        return
+    plan = Plan.parse(record.plan, "the signed plan")
+    rank, frequencies = plan.rank, ", ".join(plan.frequency_columns)
+    flags = [f"a consequence of {' or '.join(rank.impacts)} impact"] * bool(rank.impacts)
+    flags += filter(None, (_strong(record, entry, rank) for entry in record.plan["score"]))
+    # A key with nothing to go by ranks nothing.
+    words = {
+        "flagged": f"whether they had {' or '.join(flags)}" * bool(flags),
+        "rarity": frequencies and f"rising frequency (the highest of {frequencies}; unknown first)",
+    }
+    keys = [words.get(key, key.replace("_score", " score")) for key in rank.by]
+    yield f"Alleles were ranked by {', then by '.join([*filter(None, keys), 'position'])}."
 
 
 def _literature(record: _Record) -> Iterator[str]:
@@ -182,6 +231,8 @@ def _approval(record: _Record) -> Iterator[str]:
         f"The plan (SHA-256 {record.covers.digest[:12]}) was signed before it was run, and each "
         "job's command, inputs and outputs were recorded in a hash-chained ledger."
     )
+    if record.reuses:
+        yield "Results of earlier signed runs were reused where inputs and code were unchanged."
 
 
 _SENTENCES = (
@@ -207,11 +258,16 @@ def methods(project: Project) -> Methods:
     lineage = Lineage(project)
     if not (sha256 := lineage.history.run_warrant) or not lineage.history.results:
         raise UserError(f"{project.ledger.path} records no result to describe. Run the plan first.")
-    record = _Record(lineage, sha256)
+    record = _Record(project, lineage, sha256)
     if "tools" in record.plan:
         raise UserError("A tool's run has no methods text. `seqwarrant trace FILE` tells of it.")
     text = " ".join(each for write in _SENTENCES for each in write(record))
     warnings = [tool.caveat for tool in record.software if tool.caveat]
-    if any(row.state != "done" for row in status(project).work):
+    if (state := status(project)).doubted:
+        warnings.append(
+            f"The identity check flagged {counted(state.doubted, 'sample')}, which this does not "
+            "say. See results/summary.html."
+        )
+    if any(row.state != "done" for row in state.work):
         warnings.append("The plan has not run to its end. This describes only what has finished.")
     return Methods(text, record.references, record.software, sha256, warnings)

@@ -17,7 +17,7 @@ from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.models.adapter import reaches, strength
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.plan import Only
+from seqwarrant.spec.plan import SCORE_COLUMNS, Only
 from seqwarrant.spec.regions import parse_region
 from seqwarrant.steps.analyses.comparison import compared
 from seqwarrant.steps.annotation.frequency import above
@@ -67,7 +67,8 @@ def query(project: Project, q: Query, order: Order | None = None, offset: int = 
     if q.model:
         scorer = saved.scorer(saved.score(q.model))
         others = [entry.name for entry in saved.plan.score if entry.name != scorer.name]
-        rows = rows.drop(f"{other}_{part}" for other in others for part in ("score", "status"))
+        columns = [f"{other}_{part}" for other in others for part in SCORE_COLUMNS]
+        rows = rows.drop(columns, strict=False)  # An older table has no `_gene`.
         key = strength(scorer.strongest, pl.col(scorer.column))
     if order:
         if order.column not in (names := rows.collect_schema().names()):

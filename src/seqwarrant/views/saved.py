@@ -23,7 +23,7 @@ def vouched(project: Project, path: str | Path) -> Path:
     if recorded is None or not file.is_file():
         raise UserError(
             f"{path} has not been made under a warrant, or is gone. "
-            "Approve the plan and run it; `seqwarrant status` says where it stands."
+            "Approve the plan and run it to its end; `seqwarrant status` says where it stands."
         )
     digest = project.digests(file)
     project.digests.save()

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
+from seqwarrant.governance import flags
 from seqwarrant.governance.ledger import Entry, now
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.signed import opened, stored
 from seqwarrant.governance.templates import is_template, terms
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.identity import IDENTITY
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.views.released import releases, signed_off
 
@@ -52,6 +54,7 @@ class Status:
     released: str | None = None  # By whom, and when.
     release_current: bool = False  # It is of the present results.
     standing: Spent | None = None
+    doubted: int = 0  # Samples with an identity flag.
     work: list[Work] = field(default_factory=list)
 
 
@@ -62,6 +65,13 @@ def _last_line(log: Path) -> str | None:
             return file.read().decode(errors="replace").strip().rpartition("\n")[2] or None
     except OSError:  # A job that is still queued has none, and nor has an export.
         return None
+
+
+def _written(log: Path) -> float:
+    try:
+        return log.stat().st_mtime
+    except OSError:
+        return 0
 
 
 def _jobs_left(project: Project, run: list[Entry], submitted: dict[int, Entry]) -> dict[str, int]:
@@ -94,9 +104,11 @@ def _work(project: Project, run: list[Entry], alive: bool) -> list[Work]:
         name: Work(name or COHORT, "waiting" if left[name] else "done", left[name])
         for name in sorted(left, key=lambda name: (not name, name))
     }
-    for job, reason in unfinished.values():
+    # Steps that share a Slurm job start and fail together. The newest log says which was at work.
+    newest = sorted(unfinished.values(), key=lambda each: -_written(project.root / each[0]["log"]))
+    for job, reason in newest:
         row = work[job["wildcards"].get("sample", "")]
-        if row.step is None or (reason and not row.reason):  # The first failure, or the first job.
+        if row.step is None or (reason and not row.reason):  # A failure comes before all else.
             row.state = "failed" if reason else "running" if alive else "interrupted"
             row.step, row.log, row.reason = job["step"], job["log"], reason
             row.scheduler_id = ids.get(job["seq"])
@@ -128,6 +140,14 @@ def _spent(project: Project, sha256: str) -> Spent | None:
     return None
 
 
+def _doubted(project: Project) -> int:
+    """Children are compared with each other only at a release."""
+    with suppress(UserError):  # `verify` names a file that cannot be read.
+        if IDENTITY in project.history.made and not project.history.children:
+            return len({name for flag in flags.raised(project) for name in flag.samples})
+    return 0
+
+
 def status(project: Project) -> Status:
     entries, result = project.ledger.entries(), Status()
     history = project.history
@@ -150,6 +170,7 @@ def status(project: Project) -> Status:
         result.run = outcome or ("running" if project.is_running() else "interrupted")
         result.started, result.work = run[0]["time"], _work(project, run, result.run == "running")
         result.newer_plan = bool(approval and approval["plan"] != run[0]["plan"])
+        result.doubted = _doubted(project)
     names = dict.fromkeys(entry["path"] for entry in entries if entry["event"] == "filled")
     result.work[:0] = [_child(project, name) for name in names]
     if release := next(releases(project), None):

@@ -57,7 +57,8 @@ def run(tmp_path):
     def run(samples=SAMPLES, scores=SCORES, rank=None, scorer=SCORER):
         vcfs = {name: write_vcf(tmp_path / f"{name}.vcf", rows) for name, rows in samples.items()}
         sources = [Source(name="kg", vcf=str(sites), fields=["AF"])]
-        tables = {scorer: pl.DataFrame(scores, schema, orient="row")}
+        symbol = pl.col("gene_id").str.strip_prefix("id_")
+        tables = {scorer: pl.DataFrame(scores, schema, orient="row").with_columns(gene=symbol)}
         return joined(tmp_path, vcfs, reference, genes, sources, tables, rank)
 
     return run
@@ -118,6 +119,7 @@ def test_an_allele_in_no_gene_gets_its_strongest_score_for_a_gene_nearby(run):
     ]
     table = run(scores=[row for row in SCORES if row[1] != 25] + afar)
     assert table.filter(pos=25)["gene", "ci-ai_score", "flagged"].rows() == [(None, 0.75, True)]
+    assert table.drop_nulls("ci-ai_gene")["pos", "ci-ai_gene"].rows() == [(25, "B")]
 
 
 def test_the_dictionary_gives_every_column_a_layer(run, tmp_path):

@@ -23,6 +23,7 @@ _GENE = {
     "impact": "Class of the most severe term: high, moderate, low or modifier",
     "protein_change": "Change to that transcript's protein, such as L324Q",
 }
+_AFAR = "For an allele in no gene, the gene that its score is for; otherwise empty"
 
 
 def describe(layout: Layout, fields: Sequence[Sequence[Field]]) -> pl.DataFrame:
@@ -41,6 +42,7 @@ def describe(layout: Layout, fields: Sequence[Sequence[Field]]) -> pl.DataFrame:
         meaning = f"{scorer.description.rstrip('. ')}. {scorer.direction}"
         rows.append((scorer.column, _SCORES, scorer.model, meaning))
         rows.append((f"{scorer.name}_status", _SCORES, scorer.model, status))
+        rows.append((f"{scorer.name}_gene", _SCORES, scorer.model, _AFAR))
     reasons = [f"impact is {impact}" for impact in layout.rank.impacts]
     reasons += [f"{s.column} is {s.condition}" for s in layout.scores if s.cuts]
     rows.append(("flagged", "ranking", "plan", f"True if {', or '.join(reasons) or 'never'}"))

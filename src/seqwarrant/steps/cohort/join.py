@@ -94,13 +94,13 @@ def join(
 def _with_scores(rows: pl.DataFrame, path: Path, contig: str, scorer: Scorer) -> pl.DataFrame:
     """The gene's own headline score, else what the model says of the whole allele.
 
-    An allele in no gene gets its strongest score: it may act on a gene from afar.
+    An allele in no gene gets its strongest score, with that gene's name: it may act from afar.
     """
     name = scorer.name
     headlines = (
         on_contig(path, contig)
         .filter(metric="score")
-        .select(*_KEY, "gene_id", "value", "status")
+        .select(*_KEY, "gene_id", "value", "status", afar=pl.coalesce("gene", "gene_id"))
         .sort(-strength(scorer.strongest, pl.col("value")), nulls_last=True, maintain_order=True)
         .unique([*_KEY, "gene_id"], keep="first", maintain_order=True)  # The strongest tissue.
         .collect()
@@ -110,9 +110,10 @@ def _with_scores(rows: pl.DataFrame, path: Path, contig: str, scorer: Scorer) ->
         raise UserError(
             f"{path} lacks {chrom}:{pos} {ref[:20]}>{alt[:20]}. Delete it and run again."
         )
-    whole = headlines.filter(pl.col("gene_id").is_null()).drop("gene_id")
+    whole = headlines.filter(pl.col("gene_id").is_null()).drop("gene_id", "afar")
     afar = headlines.unique(_KEY, keep="first").with_columns(gene_id=pl.lit(None, pl.String))
     by_gene = pl.concat([headlines.drop_nulls("gene_id"), afar])
+    from_afar = pl.col("gene_id").is_null() & pl.col("value").is_not_null()
     own = pl.col("status").is_not_null()
     return (
         rows.join(by_gene, [*_KEY, "gene_id"], "left", nulls_equal=True, maintain_order="left")
@@ -120,8 +121,9 @@ def _with_scores(rows: pl.DataFrame, path: Path, contig: str, scorer: Scorer) ->
         .with_columns(
             pl.when(own).then("value").otherwise("value_whole").alias(f"{name}_score"),
             pl.coalesce("status", "status_whole", pl.lit(OTHER_GENE)).alias(f"{name}_status"),
+            pl.when(from_afar).then("afar").alias(f"{name}_gene"),
         )
-        .drop("value", "status", "value_whole", "status_whole")
+        .drop("value", "status", "afar", "value_whole", "status_whole")
     )
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from seqwarrant.genome.reference import Reference
+from seqwarrant.spec.identity import DIPLOID_X_BASES
 from seqwarrant.spec.regions import Region, as_bed, read_bed
 from seqwarrant.spec.sheet import Platform
 from seqwarrant.steps.calling import callset
@@ -12,7 +13,6 @@ from seqwarrant.steps.calling.reads import covered, read_header
 from seqwarrant.steps.cohort.genotypes import genotypes
 from seqwarrant.steps.identity.fingerprints import coding_regions
 
-MAX_BASES = 3_000_000
 _PIECE = 10_000
 
 
@@ -31,7 +31,7 @@ def diploid_x(
     planned = genome.regions(read_bed(regions)) if regions else None
     x = genome.contig("chrX")
     wanted = [r for r in covered(read_header(reads, genome), genome, planned) if r.contig == x]
-    if planned is None and _bases(wanted) > MAX_BASES:  # An exome has reads only there.
+    if planned is None and _bases(wanted) > DIPLOID_X_BASES:  # An exome has reads only there.
         wanted = [r for r in coding_regions(genes, genome) if r.contig == x] or wanted
     with TemporaryDirectory() as scratch:
         bed, vcf, counts = (Path(scratch, name) for name in ("x.bed", "x.vcf.gz", "counts.json"))
@@ -60,10 +60,10 @@ def _bases(regions: list[Region]) -> int:
 
 
 def _thinned(regions: list[Region]) -> list[Region]:
-    """Evenly spaced pieces, of about MAX_BASES at most."""
+    """Evenly spaced pieces, of about DIPLOID_X_BASES at most."""
     pieces = [
         Region(contig, at, min(at + _PIECE, end))
         for contig, start, end in regions
         for at in range(start, end, _PIECE)
     ]
-    return pieces[:: _bases(regions) // MAX_BASES + 1]
+    return pieces[:: _bases(regions) // DIPLOID_X_BASES + 1]

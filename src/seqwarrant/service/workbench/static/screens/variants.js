@@ -112,9 +112,9 @@ export default async function variants() {
     if (!total) return empty("No variant meets these conditions.");
     const turn = (id, to, disabled) =>
       Object.assign(button(id, () => load({ offset: to })), { id, disabled });
-    const statuses = first.scores.map((name) => `${name}_status`);
+    const asides = first.scores.flatMap((name) => [`${name}_status`, `${name}_gene`]);
     const shown = columns.filter(
-      ({ column }) => every || !(SECONDARY.test(column) || statuses.includes(column)),
+      ({ column }) => every || !(SECONDARY.test(column) || asides.includes(column)),
     );
     const head = el("thead", bands(shown), el("tr", shown.map(heading)));
     const body = el("tbody", rows.map((row, index) => line(row, index, shown, columns)));
