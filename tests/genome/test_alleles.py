@@ -49,6 +49,15 @@ def test_a_ref_that_the_reference_lacks_is_marked(reference, allele):
     assert respelled(reference, *allele)[-1] == WRONG_REF
 
 
+def test_megabases_of_allele_or_repeat_are_respelled(tmp_path):
+    bases = "TG" + "CA" * 10**6 + "T"
+    long = Reference(write_fasta(tmp_path / "r.fa", {"1": bases}))
+    assert respelled(long, len(bases) - 3, "ACA", "A") == (2, "GCA", "G", 4, None)
+    assert respelled(long, 1, bases, "A" + bases[1:]) == (1, "T", "A", 1, None)
+    assert respelled(long, 1, bases[:-1] + "G", "T")[-1] == WRONG_REF
+    assert respelled(long, 1, bases + "N", "T")[-1] == WRONG_REF
+
+
 def test_an_unknown_contig_is_marked(reference):
     assert respelled(reference, 3, "G", "A", chrom="decoy")[-1] == UNKNOWN_CONTIG
 

@@ -1,5 +1,6 @@
 import gzip
 import os
+from pathlib import Path
 
 import pysam
 import pytest
@@ -27,21 +28,47 @@ def reference(tmp_path):
 
 
 @pytest.mark.parametrize("opener", [open, gzip.open, pysam.BGZFile])
-def test_any_packing_is_read_and_nothing_is_written_beside_it(tmp_path, opener):
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_any_packing_is_read_and_nothing_is_written_beside_it(tmp_path, opener, mark):
     path = tmp_path / "génome 'one'.fasta"
     with opener(str(path), "wb") as file:
-        file.write(FASTA)
+        file.write(mark + FASTA.replace(b"\n", b"\r\n"))
     reference = Reference(path)
     assert reference.lengths == {"chr1": 10, "chrM": 4}
     assert reference.fetch("chr1", -5, 50) == "ACGTACGTNN"
     assert list(tmp_path.iterdir()) == [path]
 
 
-def test_a_stale_index_is_not_believed(tmp_path):
-    path = write_fasta(tmp_path / "r.fa", {"old": "AAAA"})
-    os.utime(f"{path}.fai", (0, 0))
-    path.write_bytes(FASTA)
-    assert list(Reference(path).lengths) == ["chr1", "chrM"]
+@pytest.mark.parametrize("opener", [open, pysam.BGZFile])
+@pytest.mark.parametrize(
+    ("older", "dated"),
+    [
+        (FASTA.replace(b"chr1", b"chr7"), (2**31, 2**31)),
+        # A download keeps its server's date, which may be before the index's.
+        (FASTA.replace(b"chr", b""), (0, 0)),
+        (FASTA.replace(b"chrM", b"chrX"), (0, 0)),
+        (FASTA[: FASTA.index(b">chrM")], (0, 0)),
+        (FASTA + b"AA\n", (0, 0)),
+    ],
+)
+def test_a_stale_index_is_not_believed(tmp_path, opener, older, dated):
+    path = tmp_path / "r.fa"
+    with opener(str(path), "wb") as file:
+        file.write(older)
+    pysam.faidx(str(path))
+    with opener(str(path), "wb") as file:
+        file.write(FASTA)
+    os.utime(path, dated)
+    assert Reference(path).lengths == {"chr1": 10, "chrM": 4}
+
+
+@pytest.mark.parametrize("opener", [open, pysam.BGZFile])
+def test_a_sound_index_is_used(tmp_path, opener):
+    with opener(str(tmp_path / "r.fa"), "wb") as file:
+        file.write(b">a\n" + b"ACGT\r\n" * 30_000 + FASTA)
+    pysam.faidx(str(tmp_path / "r.fa"))
+    assert Reference(tmp_path / "r.fa").fetch("chrM", 0, 9) == "GGCC"
+    assert not list(Path(os.environ["XDG_CACHE_HOME"]).iterdir())
 
 
 def test_preparing_gives_a_plain_indexed_fasta_whatever_windows_did(tmp_path):

@@ -3,7 +3,7 @@ import gzip
 import pysam.bcftools
 import pytest
 
-from seqwarrant.genome import text
+from seqwarrant.genome import text, vcf_lines
 from seqwarrant.genome.vcf import Vcf, read_alleles
 from seqwarrant.spec.errors import UserError
 from tests.builders.genome import write_vcf
@@ -42,6 +42,7 @@ def through_a_spreadsheet(content):
         lambda content: content.replace(b"\n", b"\t\t\n"),
         lambda content: content.replace(b"\n", b" \t \n"),
         lambda content: content.replace(b"\tG\t", b"\t G \t"),
+        lambda content: content.replace(b"\t", b"  "),
         lambda content: content + content[: content.index(b"\n1\t") + 1],
         lambda content: content.replace(b"About", b"Caf\xe9"),
         lambda content: content[content.index(b"#CHROM") :],
@@ -86,7 +87,20 @@ def test_a_symbolic_allele_ends_where_info_says_even_undeclared(tmp_path):
         (lambda content: gzip.compress(content) + b"more", "damaged"),
         (lambda content: content.replace(b"\t9\t", b"\t9e0\t"), "no whole number"),
         (lambda content: content.replace(b"1/2\n", b"1/2"), "more than the 10 columns"),
-        (lambda content: content.replace(b"\t", b" "), "separated by tabs"),
+        (lambda content: content[:-3], "inside its last line"),
+        (lambda content: content.replace(b"GT\t0/1\n", b"GT:DP\t0/1"), "inside its last line"),
+        (lambda content: content.replace(b"\t", b","), "separated by tabs"),
+        (lambda content: content[content.index(b"\n1\t") :], "not a VCF"),
+        (lambda content: b"1\t8\t9\tG\tT\n", "not a VCF"),
+        (lambda content: content.replace(b"T,C", b"-"), "base before it"),
+        (lambda content: content.replace(b"\tG\t", b"\t-\t"), "base before it"),
+        (lambda content: content.replace(b"T,C", b"del"), "base before it"),
+        (lambda content: content.replace(b"T,C", b"T/C"), "commas between ALTs"),
+        (lambda content: content.replace(b"T,C", b"T," * 10_000 + b"C"), "over 10,000 ALTs"),
+        (
+            lambda content: content.replace(b"G\tT,C", b"G" * 10**5 + b"\t" + b"T," * 500 + b"C"),
+            "over 50,000,000 bases",
+        ),
         (lambda content: content.decode().encode("utf-16"), "UTF-16"),
         (lambda content: b"", "not a VCF"),
     ],
@@ -95,6 +109,32 @@ def test_a_damaged_file_is_refused_by_name(clean, damaged, message):
     clean.write_bytes(damaged(clean.read_bytes()))
     with pytest.raises(UserError, match=rf"clean\.vcf.*{message}"):
         alleles(clean)
+
+
+@pytest.mark.parametrize("heading", ["", "#CHROM\tPOS\tID\tREF\tALT\n", "chrom pos id ref alt\n"])
+def test_a_typed_list_needs_only_five_columns(tmp_path, heading):
+    (tmp_path / "v").write_text(f"{heading}1 9 . g t,c\n1\t5\t.\tA\t.\t\t\n1  3  rs1  CAA  CA")
+    assert alleles(tmp_path / "v") == ALLELES
+
+
+def test_padding_does_not_fail_a_filter_or_a_genotype(clean):
+    clean.write_text(clean.read_text().replace(".\tDP=3\tGT\t", " PASS \tDP=3\tGT \t "))
+    (records,) = Vcf(clean).records()
+    assert records.select("filter", "format", "sample_0").row(0) == ("PASS", "GT", "1/2")
+
+
+def test_a_large_file_must_end_its_last_line(clean, monkeypatch):
+    monkeypatch.setattr(vcf_lines, "EDITED_BYTES", 10)
+    clean.write_bytes(clean.read_bytes().rstrip())
+    with pytest.raises(UserError, match="truncated"):
+        alleles(clean)
+
+
+def test_an_endless_line_is_refused(clean, monkeypatch):
+    monkeypatch.setattr(text, "MAX_LINE_BYTES", 2**20)
+    clean.write_bytes(gzip.compress(b"#" * 2**21))
+    with pytest.raises(UserError, match="a line of over 1 MiB"):
+        Vcf(clean)
 
 
 def test_bgzip_cut_between_blocks_is_refused(tmp_path):

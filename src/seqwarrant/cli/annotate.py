@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from seqwarrant.cli.streams import as_files
 from seqwarrant.cli.threads import limit_threads
 from seqwarrant.spec.errors import UserError
 
@@ -17,9 +18,11 @@ SOURCE_FORM = "NAME=sites.vcf.gz:AF,AC"
 
 def annotate(
     variants: Annotated[
-        Path, Option("--input", "-I", help="A VCF, a BCF, or a parquet table of alleles.")
+        Path, Option("--input", "-I", help="A VCF, a BCF, a parquet table of alleles, or -.")
     ],
-    out: Annotated[Path, Option("--output", "-O", help="A .vcf, .vcf.gz, .tsv or .parquet file.")],
+    out: Annotated[
+        Path, Option("--output", "-O", help="A .vcf, .vcf.gz, .tsv or .parquet file, or -.")
+    ],
     source: Annotated[
         list[str] | None,
         Option(
@@ -49,9 +52,10 @@ def annotate(
     limit_threads(threads)
     from seqwarrant.steps.annotation import annotate as step
 
-    step.annotate(
-        variants=variants, out=out, sources=sources, reference=reference, genes=genes, store=store
-    )
+    with as_files(variants, out, ".vcf") as (file, to):
+        step.annotate(
+            variants=file, out=to, sources=sources, reference=reference, genes=genes, store=store
+        )
 
 
 def parse_source(given: str) -> "Source":

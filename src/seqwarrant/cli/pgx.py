@@ -5,13 +5,15 @@ from typing import Annotated
 
 from typer import Option
 
+from seqwarrant.cli.streams import as_files
 from seqwarrant.cli.threads import limit_threads
 from seqwarrant.spec.errors import UserError
+from seqwarrant.steps.outputs import check_format, check_places
 
 
 def pgx(
-    variants: Annotated[Path, Option("--input", "-I", help="A VCF, gVCF or BCF on GRCh38.")],
-    out: Annotated[Path, Option("--output", "-O", help="A .tsv or .json file.")],
+    variants: Annotated[Path, Option("--input", "-I", help="A VCF, gVCF or BCF on GRCh38, or -.")],
+    out: Annotated[Path, Option("--output", "-O", help="A .tsv or .json file, or -.")],
     definitions: Annotated[Path, Option(help="PharmCAT's folder of alleles/ and phenotype/.")],
     gene: Annotated[
         list[str] | None, Option(help="Repeatable. Default: all but CYP2D6.", show_default=False)
@@ -30,26 +32,23 @@ def pgx(
     threads: Annotated[int, Option(min=1, help="Threads to use.")] = 1,
 ) -> None:
     """Name star alleles and phenotypes, and quote CPIC. Not medical advice. Needs no warrant."""
-    if out.suffix not in (".tsv", ".json"):
-        raise UserError(f"-O {out} names no format. End it in .tsv or .json.")
-    if recommendations and (
-        recommendations.suffix != ".tsv" or recommendations.resolve() == out.resolve()
-    ):
-        raise UserError(f"--recommendations {recommendations} must be a .tsv file of its own.")
     if recommendations and not cpic:
         raise UserError("--recommendations needs CPIC's tables. Add --cpic with their folder.")
-    if cpic and not recommendations and out.suffix == ".tsv":
+    if cpic and not recommendations and out.suffix != ".json":
         raise UserError("--cpic has nowhere to write. Add --recommendations FILE.tsv.")
     limit_threads(threads)
     from seqwarrant.genome.vcf import Vcf
     from seqwarrant.steps.pgx import report
 
-    vcf = Vcf(variants)
     genes = [name.strip() for given in gene or [] for name in given.split(",")]
-    columns = range(len(vcf.samples))
-    samples = list(
-        report.findings(vcf, columns, definitions, cpic, genes, absent_is_reference, all_candidates)
-    )
-    (report.write_json if out.suffix == ".json" else report.write_calls)(samples, out)
-    if recommendations:
-        report.write_recommendations(samples, recommendations)
+    with as_files(variants, out, ".tsv") as (file, to):
+        check_format(to, (".tsv", ".json"))
+        if recommendations:
+            check_format(recommendations, (".tsv",))
+        check_places([to, recommendations], [file])
+        vcf = Vcf(file)
+        options = definitions, cpic, genes, absent_is_reference, all_candidates
+        samples = list(report.findings(vcf, range(len(vcf.samples)), *options))
+        (report.write_json if to.suffix == ".json" else report.write_calls)(samples, to)
+        if recommendations:
+            report.write_recommendations(samples, recommendations)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from seqwarrant.cli.output import Json, print_json
+from seqwarrant.cli.streams import as_files, is_stdout
 from seqwarrant.cli.threads import limit_threads
 
 if TYPE_CHECKING:
@@ -16,10 +17,10 @@ if TYPE_CHECKING:
 
 def score(
     variants: Annotated[
-        Path, typer.Option("--input", "-I", help="A VCF or BCF, or a parquet table of alleles.")
+        Path, typer.Option("--input", "-I", help="A VCF, a BCF, a parquet table of alleles, or -.")
     ],
     out: Annotated[
-        Path, typer.Option("--output", "-O", help="Ends in .vcf, .vcf.gz, .tsv or .parquet.")
+        Path, typer.Option("--output", "-O", help="A .vcf, .vcf.gz, .tsv or .parquet file, or -.")
     ],
     reference: Annotated[Path, typer.Option("--reference", "-R", help="The genome, as FASTA.")],
     genes: Annotated[
@@ -59,6 +60,8 @@ def score(
     from seqwarrant.spec.errors import UserError
     from seqwarrant.steps.scoring.score import score as run
 
+    if json and is_stdout(out):
+        raise UserError(f"--json and -O {out} both write to standard output. Give -O a file.")
     card = model_card(model)
     flags = {"distance": distance, "mask": mask}
     given = _parsed(parameters) | {key: value for key, value in flags.items() if value is not None}
@@ -66,18 +69,19 @@ def score(
     if card.hosted:
         _announce_leaving(card)
     try:
-        counts = run(
-            card=card,
-            parameters=resolved,
-            weights=weights or installed(card) or Path(os.devnull),
-            variants=variants,
-            reference=reference,
-            genes=genes,
-            out=out,
-            predictions=predictions,
-            threads=threads,
-            device=device,
-        )
+        with as_files(variants, out, ".vcf") as (given_file, out_file):
+            counts = run(
+                card=card,
+                parameters=resolved,
+                weights=weights or installed(card) or Path(os.devnull),
+                variants=given_file,
+                reference=reference,
+                genes=genes,
+                out=out_file,
+                predictions=predictions,
+                threads=threads,
+                device=device,
+            )
     except ModuleNotFoundError as error:
         raise UserError(
             f"The model {model} needs {error.name}, which this Python lacks. "

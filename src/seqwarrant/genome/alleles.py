@@ -1,14 +1,18 @@
 """One spelling for each allele: upper case, trimmed and left-aligned."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region
+
+Flags = NDArray[np.bool_]
 
 ALLELE = ["chrom", "pos", "ref", "alt", "end"]
 SCHEMA = pl.Schema(zip(ALLELE, [pl.String, pl.Int32, pl.String, pl.String, pl.Int32], strict=True))
@@ -19,6 +23,9 @@ WRONG_REF = "REF differs from the reference"
 IS_SEQUENCE = pl.col("alt").str.contains("^[A-Za-z]+$")
 _LAST_BASE = (pl.col("pos") + pl.col("ref").str.len_bytes() - 1).cast(pl.Int32)
 _WINDOW = 2**16
+_LONG_REF = 1_000
+_SAMPLED = 2_000
+_AMBIGUOUS = np.isin(np.arange(256), list(b"NRYSWKMBDHV"))
 
 
 def normalise_allele(
@@ -28,23 +35,36 @@ def normalise_allele(
     if not alt.isalpha():
         return pos, ref.upper(), alt
     ref, alt = ref.upper(), alt.upper()
-    while ref != alt and ref[-1] == alt[-1]:
-        if min(len(ref), len(alt)) == 1:
-            # A gap in the assembly is not a repeat to slide along.
-            if reference is None or pos == 1 or ref[-1] == "N":
-                break
-            pos -= 1
-            before = reference.fetch(chrom, pos - 1, pos)
-            ref, alt = before + ref, before + alt
-        ref, alt = ref[:-1], alt[:-1]
+    if ref != alt:
+        tail = shared_length(ref[:0:-1], alt[:0:-1])  # Each keeps a base.
+        ref, alt = ref[: len(ref) - tail], alt[: len(alt) - tail]
+        # A gap in the assembly is not a repeat to slide along.
+        if reference and ref[-1] == alt[-1] != "N":
+            passed = _slid_over(max(ref, alt, key=len)[:-1], chrom, pos - 1, reference)
+            pos, ref, alt = (
+                pos - len(passed),
+                (passed + ref)[: len(ref)],
+                (passed + alt)[: len(alt)],
+            )
     shared = shared_length(ref[:-1], alt[:-1])
     return pos + shared, ref[shared:], alt[shared:]
 
 
+def _slid_over(moving: str, chrom: str, end: int, reference: Reference) -> str:
+    """The repeat of an indel's bases that stops at `end`, with the base before it."""
+    reach = 32
+    while True:
+        before = reference.fetch(chrom, end - reach, end)
+        repeat = shared_length(before.rpartition("N")[2][::-1], (before + moving)[::-1])
+        if repeat < len(before) or reach >= end:
+            return before[-repeat - 1 :]
+        reach *= 8
+
+
 def shared_length(one: str, other: str) -> int:
-    """How many letters the two begin with alike."""
-    unlike = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(unlike, min(len(one), len(other)))
+    """How many letters the two begin with alike. Bisection keeps megabases quick."""
+    places = range(min(len(one), len(other)))
+    return bisect_left(places, True, key=lambda at: one[: at + 1] != other[: at + 1])
 
 
 def normalise(alleles: pl.DataFrame, reference: Reference | None) -> pl.DataFrame:
@@ -102,8 +122,22 @@ def _checked(alleles: pl.DataFrame, reference: Reference) -> pl.DataFrame:
     )
 
 
-def _differs(contig: str, positions: pl.Series, refs: pl.Series, reference: Reference) -> pl.Series:
-    """For ascending positions. Every base of every REF is compared at once; N matches any base."""
+def _differs(contig: str, positions: pl.Series, refs: pl.Series, reference: Reference) -> Flags:
+    """For ascending positions. Long REFs go one by one: a place for each base would fill memory."""
+    long = (refs.str.len_bytes() > _LONG_REF).arg_true()
+    heads = refs.str.head(_LONG_REF) if len(long) else refs
+    differs = _short_differs(contig, positions, heads, reference)
+    for row in long:
+        start, given = positions[row] - 1, refs[row].encode()
+        found = reference.fetch(contig, start, start + len(given)).encode().ljust(len(given), b"\0")
+        differs[row] |= not _agree(*(np.frombuffer(b, np.uint8) for b in (given, found))).all()
+    return differs
+
+
+def _short_differs(
+    contig: str, positions: pl.Series, refs: pl.Series, reference: Reference
+) -> Flags:
+    """Every base of every REF is compared at once."""
     lengths = refs.str.len_bytes().to_numpy().astype(np.int64)
     given = np.frombuffer(refs.str.join("").item().encode(), np.uint8)
     firsts = np.cumsum(lengths) - lengths
@@ -118,9 +152,35 @@ def _differs(contig: str, positions: pl.Series, refs: pl.Series, reference: Refe
         )
         inside = (wanted >= low) & (wanted < low + len(bases))
         into[inside] = bases[wanted[inside] - low]
-    ambiguous = np.frombuffer(b"NRYSWKMBDHV", np.uint8)
-    agrees = (given == found) | np.isin(found, ambiguous) | (given == ord("N")) & (found != 0)
-    return pl.Series(np.logical_or.reduceat(~agrees, firsts))
+    return np.logical_or.reduceat(~_agree(given, found), firsts)
+
+
+def _agree(given: NDArray[np.uint8], found: NDArray[np.uint8]) -> Flags:
+    """N matches any base. Zero stands for none."""
+    agree: Flags = (given == found) | _AMBIGUOUS[found] | (given == ord("N")) & (found != 0)
+    return agree
+
+
+def refuse_other_build(alleles: pl.DataFrame, reference: Reference, file: Path) -> None:
+    """Given a sample of a file's alleles. In another build three REFs of four differ."""
+    wrong = alleles.filter(problem=WRONG_REF)
+    if wrong.is_empty():
+        return
+    sites = alleles.filter(pl.col("problem").ne_missing(UNKNOWN_CONTIG)).select("chrom", "pos")
+    telling = sum(reference.fetch(chrom, pos - 1, pos) != "N" for chrom, pos in sites.iter_rows())
+    if len(wrong) > telling / 2 or len(wrong) > max(20, telling / 10):
+        chrom, pos, ref = wrong.select(ALLELE[:3]).row(0)
+        bases = reference.fetch(chrom, pos - 1, pos - 1 + len(ref))
+        raise UserError(
+            f"{file} seems to be from another build: REF differs from the reference in "
+            f"{len(wrong):,} of {telling:,} records checked ({chrom}:{pos} has {ref[:20]}, the "
+            f"reference {bases[:20] or 'ends before it'}). Use a reference and files of one build."
+        )
+
+
+def spread(rows: pl.DataFrame) -> pl.DataFrame:
+    """Enough rows to judge a file's build by, from all over it."""
+    return rows.gather_every(len(rows) // _SAMPLED + 1)
 
 
 def refuse_wrong_ref(alleles: pl.DataFrame, reference: Reference, file: Path) -> None:

@@ -1,7 +1,7 @@
 """The spellings of a contig's name, and the human builds that lengths point to."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from seqwarrant.spec.errors import UserError
@@ -45,15 +45,24 @@ def build_of(lengths: Mapping[str, int | None]) -> str | None:
     return None
 
 
+def differing(
+    lengths: Mapping[str, int | None], known: Mapping[str, int | None]
+) -> Iterator[tuple[str, int, int]]:
+    """Each contig that has another length in `known`, with its own and that one."""
+    spelled = {plain_name(name): length for name, length in known.items()}
+    for name, length in lengths.items():
+        expected = known.get(name, spelled.get(plain_name(name)))
+        if length and expected and length != expected:
+            yield name, length, expected
+
+
 def check_same_build(
     lengths: Mapping[str, int | None], file: Path, known: Mapping[str, int | None], other: str
 ) -> None:
     """Refuse a file that gives a contig another length than `other` does."""
-    spelled = {plain_name(name): length for name, length in known.items()}
-    for name, length in lengths.items():
-        expected = known.get(name, spelled.get(plain_name(name)))
+    for name, length, expected in differing(lengths, known):
         # hg19 and GRCh37 differ in the mitochondrion alone, so their files can still be mixed.
-        if length and expected and length != expected and plain_name(name) != MITOCHONDRION:
+        if plain_name(name) != MITOCHONDRION:
             build = build_of(known)
             raise UserError(
                 f"{file} is from {build_of(lengths) or 'another build'}: its contig {name} has "

@@ -66,7 +66,7 @@ def read_genes(path: Path, reference: Reference) -> pl.DataFrame:
 
 def _parse(path: Path) -> pl.DataFrame:
     if is_parquet(path):
-        return pl.read_parquet(path)
+        return pl.read_parquet(path.absolute(), glob=False)
     beginning = text.beginning(path)
     if not beginning:
         raise ValueError("it is empty")

@@ -62,7 +62,7 @@ def _attribute(*keys: str) -> pl.Expr:
 
 def _features(path: Path) -> Iterator[pl.DataFrame]:
     attributes = pl.col("attributes")
-    for block in text.blocks(path):
+    for block in text.blocks(path, looks_whole=lambda line: line.count(b'"') % 2 == 0):
         block, sequences, _ = block.partition(b"##FASTA")
         lines = text.cells(block, _COLUMNS)
         lines = lines.filter(~pl.col("chrom").str.contains(r"^(track|browser)\b|^\s*$"))

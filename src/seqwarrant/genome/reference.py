@@ -1,6 +1,9 @@
 """The reference genome: its contigs, its bases, and how other files' contigs map to it."""
 
+import gzip
+import struct
 import threading
+import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -79,8 +82,9 @@ def unpack(fasta: Path, out: Path) -> None:
 
 
 def write_index(fasta: Path, fai: Path, gzi: Path | None = None) -> None:
+    blocks = ["--gzi-idx", str(gzi.absolute())] if gzi else []
     try:
-        pysam.faidx(str(fasta), "--fai-idx", str(fai), *(["--gzi-idx", str(gzi)] if gzi else []))
+        pysam.faidx(str(fasta.absolute()), "--fai-idx", str(fai.absolute()), *blocks)
     except SamtoolsError:
         raise UserError(
             f"{fasta} cannot be indexed: it is cut short, or the lines of one sequence differ in "
@@ -96,16 +100,15 @@ def _check_is_fasta(path: Path) -> None:
 def _open(path: Path) -> pysam.FastaFile:
     _check_is_fasta(path)
     packing = text.compression(path)
-    suffixes = (".fai", ".gzi") if packing == "bgzip" else (".fai",)
+    # htslib cannot read gzip from the middle, nor text that starts with a byte-order mark.
+    copied = packing == "gzip" or _stored(path, 0, 1, [(0, 0)] if packing else None) != b">"
+    suffixes = (".fai", ".gzi") if packing and not copied else (".fai",)
     indexes = [Path(f"{path}{suffix}") for suffix in suffixes]
-    written = path.stat().st_mtime_ns
-    if packing == "gzip" or not all(
-        i.exists() and i.stat().st_mtime_ns >= written for i in indexes
-    ):
+    if copied or not _indexes_fit(path, *indexes):
         key = digests.of_value([str(path.resolve()), digests.stamp(path)])
         kept = platformdirs.user_cache_path("seqwarrant") / "references" / f"{key}.fa"
         indexes = [Path(f"{kept}{suffix}") for suffix in suffixes]
-        if packing == "gzip":  # It cannot be read from the middle.
+        if copied:
             if not kept.exists():
                 with replacing(kept) as draft:
                     unpack(path, draft)
@@ -113,4 +116,32 @@ def _open(path: Path) -> pysam.FastaFile:
         if not indexes[0].exists():
             with replacing(indexes[0]) as fai:
                 write_index(path, fai, *indexes[1:])
-    return pysam.FastaFile(str(path), *map(str, indexes))
+    return pysam.FastaFile(*(str(each.absolute()) for each in (path, *indexes)))
+
+
+def _indexes_fit(path: Path, fai: Path, gzi: Path | None = None) -> bool:
+    """Copies and downloads upset dates, so the last sequence must also lie where they say."""
+    try:
+        if any(i.stat().st_mtime_ns < path.stat().st_mtime_ns for i in (fai, gzi) if i):
+            return False
+        name, *numbers = fai.read_bytes().splitlines()[-1].split(b"\t")
+        length, start, bases, width = map(int, numbers)
+        blocks = [(0, 0), *struct.iter_unpack("<QQ", gzi.read_bytes()[8:])] if gzi else None
+        back = min(start, 4096)
+        title = _stored(path, start - back, back, blocks).splitlines()[-1]
+        lines, within = divmod(length - 1, bases)
+        ending = _stored(path, start + lines * width + within, 64, blocks)
+    except (OSError, EOFError, ValueError, LookupError, ArithmeticError, struct.error, zlib.error):
+        return False
+    return title.split()[:1] == [b">" + name] and len(ending.rstrip()) == 1
+
+
+def _stored(path: Path, start: int, count: int, blocks: list[tuple[int, int]] | None) -> bytes:
+    """Unpacked bytes. A bgzip file's `blocks` each have a packed and an unpacked offset."""
+    with path.open("rb") as raw:
+        if blocks is None:
+            raw.seek(start)
+            return raw.read(count)
+        packed, unpacked = max(block for block in blocks if block[1] <= start)
+        raw.seek(packed)
+        return gzip.GzipFile(fileobj=raw).read(start - unpacked + count)[start - unpacked :]

@@ -55,7 +55,7 @@ def write_table(
     parts: Iterable[pl.DataFrame], out: Path, metadata: Mapping[str, str] | None = None
 ) -> None:
     """TSV where `out` ends in .tsv, else parquet. There must be a part, though it may be empty."""
-    with replacing(out) as draft, TemporaryDirectory() as scratch:
+    with replacing(out.absolute()) as draft, TemporaryDirectory() as scratch:
         if out.suffix != ".tsv":
             table = spool(parts, Path(scratch, "parts"))
             table.sink_parquet(

@@ -3,6 +3,7 @@
 import gzip
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -13,48 +14,90 @@ from isal.igzip_lib import IsalError
 from seqwarrant.spec.errors import UserError
 
 BLOCK_BYTES = 16 * 2**20
+MAX_LINE_BYTES = 256 * 2**20  # Human chromosome 1 fits, unwrapped.
 _gunzipped: Callable[[BinaryIO], BinaryIO] = igzip.open  # Three times as fast as gzip's.
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 
 
+def first_bytes(path: Path, count: int) -> bytes:
+    """As they are stored. Every reader starts here, and a pipe would lose them."""
+    if path.is_fifo() or path.is_char_device():
+        raise UserError(f"{path} is a pipe or a device, and cannot be read twice. Give a file.")
+    with path.open("rb") as file:
+        return file.read(count)
+
+
 def compression(path: Path) -> Literal["bgzip", "gzip"] | None:
     """Told by content. A bgzip file that lacks its last block is refused."""
+    start = first_bytes(path, 14)
+    if not start.startswith(b"\x1f\x8b"):
+        return None
+    if not (start[3:4] == b"\x04" and start.endswith(b"BC")):
+        return "gzip"
     with path.open("rb") as file:
-        start = file.read(14)
-        if not start.startswith(b"\x1f\x8b"):
-            return None
-        if not (start[3:4] == b"\x04" and start.endswith(b"BC")):
-            return "gzip"
         file.seek(max(0, path.stat().st_size - len(_BGZF_END)))
         if file.read() != _BGZF_END:
             raise truncated(path)
-        return "bgzip"
+    return "bgzip"
 
 
 def truncated(path: Path) -> UserError:
     return UserError(f"{path} is truncated or damaged. Copy or download it again.")
 
 
+def unfinished(path: Path) -> UserError:
+    return UserError(
+        f"{path} stops inside its last line, and seems truncated. Copy or download it again; "
+        "if it is whole, end that line with a newline."
+    )
+
+
 def blocks(
-    path: Path, size: int = BLOCK_BYTES, advance: Callable[[int], object] = lambda _: None
+    path: Path,
+    size: int = BLOCK_BYTES,
+    advance: Callable[[int], object] = lambda _: None,
+    looks_whole: Callable[[bytes], bool] = lambda _: True,
 ) -> Iterator[bytes]:
     """Each ends in a newline, and none holds a carriage return or a byte-order mark.
 
-    `advance` is told how many more of the file's own bytes have been read.
+    `advance` is told how many more of the file's own bytes have been read. `looks_whole` judges
+    a last line that lacks its newline.
     """
     done = 0
+    with _opened(path) as (raw, file):
+        while block := file.read(size):
+            if len(rest := file.readline(MAX_LINE_BYTES)) == MAX_LINE_BYTES:
+                raise UserError(
+                    f"{path} has a line of over {MAX_LINE_BYTES >> 20} MiB. "
+                    "Check that it is the right file, and wrap a FASTA's lines."
+                )
+            advance(raw.tell() - done)
+            done = raw.tell()
+            block = _cleaned(block + rest, path)
+            if not block.endswith(b"\n"):
+                if not looks_whole(block.rpartition(b"\n")[2]):
+                    raise unfinished(path)
+                block += b"\n"
+            yield block
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """The file as it is stored, and unpacked."""
+    packed = compression(path)
     try:
-        with path.open("rb") as raw, _gunzipped(raw) if compression(path) else raw as file:
-            while block := file.read(size) + file.readline():
-                advance(raw.tell() - done)
-                done = raw.tell()
-                if block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-                    raise UserError(f"{path} is saved as UTF-16. Save it as UTF-8.")
-                if b"\r" in block:
-                    block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-                yield block.removeprefix(BOM_UTF8) + (b"" if block.endswith(b"\n") else b"\n")
+        with path.open("rb") as raw, _gunzipped(raw) if packed else raw as file:
+            yield raw, file
     except (EOFError, gzip.BadGzipFile, IsalError):  # type: ignore[misc]
         raise truncated(path) from None
+
+
+def _cleaned(block: bytes, path: Path) -> bytes:
+    if block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise UserError(f"{path} is saved as UTF-16. Save it as UTF-8.")
+    if b"\r" in block:
+        block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return block.removeprefix(BOM_UTF8)
 
 
 def cells(
@@ -77,4 +120,5 @@ def cells(
 
 def beginning(path: Path) -> bytes:
     """Enough of the unpacked file to tell its format."""
-    return next(blocks(path, 2**16), b"").lstrip()
+    with _opened(path) as (_, file):
+        return _cleaned(file.read(2**16), path).lstrip()

@@ -45,6 +45,7 @@ SPLICE_REGION = 8  # Bases into the intron. It reaches 3 into the exon.
 _SEVERITY = {term: index for index, terms in enumerate(TERMS.values()) for term in terms}
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
 _MAX_SHIFT = 200
+_MAX_SHIFTED_INSERTION = 10_000  # It is translated again at each place.
 
 
 class Effect(NamedTuple):
@@ -99,7 +100,7 @@ class Transcript:
         shared = shared_length(ref, alt)
         start, end, inserted = pos - 1 + shared, pos - 1 + len(ref), alt[shared:]
         yield _Edit(start, end, inserted)
-        if inserted and start < end:
+        if (inserted and start < end) or len(inserted) > _MAX_SHIFTED_INSERTION:
             return
         moving = inserted or ref[shared:]
         for shift, base in enumerate(self._reference.fetch(self._chrom, end, end + _MAX_SHIFT), 1):

@@ -1,8 +1,8 @@
 """Reading a VCF or BCF as users bring it, a frame of records at a time."""
 
-import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +10,13 @@ from typing import NamedTuple
 import polars as pl
 import pysam
 
-from seqwarrant.genome import text
+from seqwarrant.genome import text, vcf_lines
 from seqwarrant.genome.alleles import ALLELE, SCHEMA, UNKNOWN_CONTIG, normalise
+from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.vcf_lines import FIXED
 from seqwarrant.spec.errors import UserError
 
-FIXED = ["chrom", "pos", "id", "ref", "alt", "qual", "filter", "info"]
 # What stands in ALT where a record reports no other allele.
 NO_ALLELE = [".", "<*>", "<NON_REF>", "<X>"]
 _TABLE_ROWS = 250_000
@@ -44,7 +45,7 @@ class Vcf:
         """Without `quoting`, no message shows a faulty record."""
         self.path, self._quoting = path, quoting
         self._binary = text.beginning(path).startswith(b"BCF")
-        self.meta, names = self._header()
+        self.meta, names = vcf_lines.header(self._blocks(2**16), path)
         self.samples, self._has_format = names[9:], len(names) > len(FIXED)
         self.contigs = {
             entry["ID"]: int(entry["length"]) if entry.get("length", "").isdecimal() else None
@@ -76,13 +77,25 @@ class Vcf:
         names = [*FIXED, "format", *columns] if self._has_format else FIXED
         chosen = columns if samples is None else [columns[index] for index in samples]
         wanted = [*FIXED, "format", *chosen] if chosen else FIXED
+        parse = partial(
+            vcf_lines.parse, names=names, wanted=wanted, path=self.path, quoting=self._quoting
+        )
         done = 0
         for block in self._blocks(text.BLOCK_BYTES, advance):
-            if len(frame := self._parse(block, names, wanted)):
+            if len(frame := parse(block)):
                 yield frame.with_row_index("record", done)
                 done += len(frame)
         if not done:
-            yield self._parse(b"", names, wanted).with_row_index("record")
+            yield parse(b"").with_row_index("record")
+
+    def require_shared_contig(self, reference: Reference) -> None:
+        """Records that all lie off the reference would pass for a sample with no variants."""
+        if reference.match(self.contigs, self.path):
+            return
+        for records in self.records([]):
+            if records.is_empty() or any(map(reference.contig, records["chrom"].unique())):
+                return
+        raise reference.foreign(self.path, "record")
 
     def lines(self) -> Iterator[bytes]:
         """Each record as it is written, for a file too wide for a frame."""
@@ -92,8 +105,9 @@ class Vcf:
     def alleles(self, records: pl.DataFrame, reference: Reference | None) -> pl.DataFrame:
         """A normalised row for each ALT of each record, with the record's other columns.
 
-        Adds `allele` (its number in the record, from 1), `alts` (how many the record has), `end`,
-        and `problem` (see `normalise`). An ALT that names no other allele has no row.
+        Adds `allele` (its number in the record, from 1), `alts` (how many the record has),
+        `spelled` (its ALT as written), `end`, and `problem` (see `normalise`). An ALT that names no
+        other allele has no row.
         """
         alt = pl.col("alt")
         one = pl.lit(1, pl.Int64)
@@ -108,10 +122,10 @@ class Vcf:
                 .explode("alt", "allele")
             )
             rows = rows.filter(~several).merge_sorted(split, "record")
-        rows = rows.filter(~alt.is_in([*NO_ALLELE, ""]))
+        rows = rows.filter(~alt.is_in([*NO_ALLELE, ""])).with_columns(spelled=alt)
         # Searching INFO is slow, and only a symbolic allele needs it.
         if rows["alt"].str.starts_with("<").any():
-            rows = rows.with_columns(end=_stated_end())
+            rows = rows.with_columns(end=_stated_ends(rows))
         if reference:
             # The mitochondrion of another build shares its name, and none of its positions.
             foreign = self.contigs.keys() - reference.match(self.contigs, self.path).keys()
@@ -138,10 +152,13 @@ class Vcf:
         self, size: int, advance: Callable[[int], object] = lambda _: None
     ) -> Iterator[bytes]:
         if not self._binary:
-            yield from text.blocks(self.path, size, advance)
+            whole = partial(vcf_lines.looks_whole, self.path)
+            yield from text.blocks(self.path, size, advance, whole)
             return
         try:
-            with pysam.VariantFile(str(self.path)) as file:
+            with quietly():
+                file = pysam.VariantFile(str(self.path.absolute()))
+            with file:
                 yield str(file.header).encode()
                 done = 0
                 while lines := "".join(map(str, islice(file, 10_000))):
@@ -153,69 +170,6 @@ class Vcf:
         except (OSError, ValueError):
             raise text.truncated(self.path) from None
 
-    def _header(self) -> tuple[list[str], list[str]]:
-        meta: list[str] = []
-        lines = (line for block in self._blocks(2**16) for line in block.splitlines())
-        for line in (line.decode(errors="replace").strip() for line in lines):
-            if line.startswith('"'):  # A spreadsheet quotes the lines that hold commas.
-                line = "\t".join(next(csv.reader([line], delimiter="\t"))).strip()
-            names = [name.strip() for name in line.removeprefix("#").split("\t")]
-            if [name.lower() for name in names[:8]] == FIXED:
-                return meta, names
-            if line.startswith("##"):
-                meta.append(line)
-            elif line and not line.startswith("#"):
-                break
-        raise UserError(
-            f"{self.path} is not a VCF: no line before its records names the columns #CHROM, POS, "
-            "ID, REF, ALT, QUAL, FILTER and INFO, separated by tabs. Add it, or give a VCF."
-        )
-
-    def _parse(self, block: bytes, names: list[str], wanted: list[str]) -> pl.DataFrame:
-        # One byte is found many times faster than two, and most files have no space or quote.
-        spaced = b" " in block
-        if spaced and (b" \n" in block or b" \t" in block):
-            block = re.sub(rb"[\t ]+\n", b"\n", block)
-        columns = [*sorted({*wanted, names[-1]}, key=names.index), "surplus"]
-        quoted = b'"' in block and b'\t"' in block
-        try:
-            frame = text.cells(block, [*names, "surplus"], columns, quoted)
-        except pl.exceptions.ComputeError:
-            raise UserError(f"{self.path} has a stray quote in a record. Remove it.") from None
-        if frame["chrom"].has_nulls():
-            frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
-        contigs = frame["chrom"].rle().struct.field("value")
-        if len(headings := contigs.filter(contigs.str.contains('^("?#|(?i:chrom)$)'))):
-            frame = frame.remove(pl.col("chrom").is_in(headings.implode()))
-        if spaced or not block.isascii():
-            frame = frame.with_columns(pl.col("chrom", "pos", "ref", "alt").str.strip_chars())
-        if spaced:
-            alts = pl.col("alt").str.replace_all(" ", "", literal=True)
-            frame = frame.with_columns(alts, pl.col("info").str.replace_all(" +; *|; +", ";"))
-        position = frame["pos"].cast(pl.Int32, strict=False)
-        needed = ["chrom", "ref", "alt", *names[len(FIXED) + 1 :][-1:]]
-        # A list typed by hand may leave out its last columns throughout; a cut file, only once.
-        short = pl.col("info").is_null()
-        cut = short & short.last() & (short.sum() == 1) & (pl.len() > 1)
-        for fault, fix in (
-            (
-                pl.any_horizontal(pl.col(needed).fill_null("") == "", cut),
-                f"lacks some of its {len(names)} tab-separated columns. The file may be truncated: "
-                "copy it again, or mend that line",
-            ),
-            (
-                pl.col("surplus").is_not_null(),
-                f"has more than the {len(names)} columns that #CHROM's line names. Mend that line",
-            ),
-            (position.fill_null(-1) < 0, "has no whole number as its POS. Mend that line"),
-        ):
-            if len(faulty := frame.filter(fault)):
-                shown = " ".join(filter(None, faulty.row(0)[:5]))[:60]
-                record = f"the record {shown!r}" if self._quoting else "a record"
-                raise UserError(f"{self.path}: {record} {fix}.")
-        optional = pl.col("id", "qual", "filter", "info").fill_null(".")
-        return frame.select(wanted).with_columns(optional, pos=position)
-
 
 def info_value(key: str) -> pl.Expr:
     """The text of an INFO key: empty for a flag, null where the record lacks it."""
@@ -224,18 +178,35 @@ def info_value(key: str) -> pl.Expr:
     return found.str.strip_prefix(";").str.slice(len(key) + 1)
 
 
-def _stated_end() -> pl.Expr:
-    end = info_value("END").cast(pl.Int32, strict=False)
-    length = info_value("SVLEN").str.split(",").list.get(pl.col("allele") - 1, null_on_oob=True)
+def listed(values: pl.Expr, index: pl.Expr) -> pl.Expr:
+    """For rows of `Vcf.alleles`, one of a record's comma-separated values, counted from 0.
+
+    Each record's are split once, and not once for each of what may be thousands of ALTs.
+    """
+    first = pl.col("record").ne_missing(pl.col("record").shift())
+    split = pl.when(first).then(values).fill_null("").str.split(",")
+    count = split.list.len()
+    start, stop = (pl.when(first).then(count.cum_sum() - n).forward_fill() for n in (count, 0))
+    held = values.is_not_null() & (start + index < stop)
+    return split.explode().gather(pl.when(held).then(start + index))
+
+
+def _stated_ends(alleles: pl.DataFrame) -> pl.Series:
+    stated = alleles.unique("record").select(
+        "record", END=info_value("END"), SVLEN=info_value("SVLEN")
+    )
+    length = listed(pl.col("SVLEN"), pl.col("allele") - 1).cast(pl.Int32, strict=False).abs()
     spans = pl.col("alt").str.contains("^<(DEL|DUP|INV|CNV)")
-    return end.fill_null(
-        pl.when(spans).then(pl.col("pos") + length.cast(pl.Int32, strict=False).abs())
+    end = pl.col("END").cast(pl.Int32, strict=False)
+    return (
+        alleles.join(stated, "record", maintain_order="left")
+        .select(end.fill_null(pl.when(spans).then(pl.col("pos") + length)))
+        .to_series()
     )
 
 
 def is_parquet(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(4) == b"PAR1"
+    return text.first_bytes(path, 4) == b"PAR1"
 
 
 def read_alleles(path: Path, reference: Reference | None) -> pl.DataFrame:
@@ -243,9 +214,11 @@ def read_alleles(path: Path, reference: Reference | None) -> pl.DataFrame:
     columns = ["record", "allele", *ALLELE, "problem"]
     if not is_parquet(path):
         vcf = Vcf(path)
+        if reference:
+            vcf.require_shared_contig(reference)
         return pl.concat(vcf.alleles(part, reference).select(columns) for part in vcf.records([]))
     try:
-        table = pl.scan_parquet(path)
+        table = pl.scan_parquet(path.absolute(), glob=False)
         names = ALLELE if "end" in table.collect_schema() else ALLELE[:4]
         alleles = table.select(pl.col(name).cast(SCHEMA[name]) for name in names).collect()
     except pl.exceptions.PolarsError:
@@ -254,6 +227,8 @@ def read_alleles(path: Path, reference: Reference | None) -> pl.DataFrame:
         raise UserError(
             f"{path} is not a table of alleles. Fill chrom, pos, ref and alt in each row."
         )
+    if reference and len(alleles) and not any(map(reference.contig, alleles["chrom"].unique())):
+        raise reference.foreign(path, "allele")
     alleles = alleles.with_row_index("record").with_columns(allele=pl.lit(1, pl.Int64))
     parts = list(alleles.iter_slices(_TABLE_ROWS)) or [alleles]
     return pl.concat(normalise(part, reference).select(columns) for part in parts)

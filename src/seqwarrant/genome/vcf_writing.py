@@ -10,7 +10,8 @@ import pysam
 
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.tables import placed
-from seqwarrant.genome.vcf import FIXED, Field, Vcf
+from seqwarrant.genome.vcf import Field, Vcf
+from seqwarrant.genome.vcf_lines import FIXED
 from seqwarrant.storage.atomic import replacing
 
 _ESCAPES = {character: f"%{ord(character):02X}" for character in "%;=,| \t\r\n"}
@@ -35,12 +36,12 @@ def _opened(path: Path) -> BinaryIO:
     if path.suffix != ".gz":
         return path.open("wb")
     # Level 3 packs several times as fast as the default. pysam's types omit htslib's levels.
-    return pysam.BGZFile(str(path), "wb3", None)  # type: ignore[arg-type, return-value]
+    return pysam.BGZFile(str(path.absolute()), "wb3", None)  # type: ignore[arg-type, return-value]
 
 
 def index_vcf(path: Path) -> None:
     """Write `path.tbi`."""
-    pysam.tabix_index(str(path), preset="vcf", force=True)
+    pysam.tabix_index(str(path.absolute()), preset="vcf", force=True)
 
 
 def contig_lines(reference: Reference) -> list[str]:

@@ -1,8 +1,9 @@
+import os
 import re
 import shutil
 import subprocess
 import sys
-from itertools import count
+from itertools import count, product
 
 import polars as pl
 import pysam
@@ -167,7 +168,7 @@ def test_a_read_only_home_serves_its_stores_and_gains_none(run, stores, tmp_path
     before, spare, access = sorted(stores.rglob("*")), tmp_path / "spare", store.os.access
     # Permissions do not bind root, whom tests may run as.
     monkeypatch.setattr(
-        store.os, "access", lambda p, mode: mode != store.os.W_OK and access(p, mode)
+        store.os, "access", lambda p, mode: (mode != os.W_OK or p == tmp_path) and access(p, mode)
     )
     assert run(["chr1 10 . G T"], store=spare) == [(10, "G", "T", 0.2)]
     assert not spare.exists()
@@ -192,7 +193,7 @@ def test_the_store_goes_to_the_project_when_home_cannot_hold_it(run, tmp_path):
         ),
         ("chr1 1 . A T", {"sites": ["2L 1 . C T"]}, "no record on a contig"),
         ("chr1 1 . C T", {}, "in.vcf gives REF C"),
-        ("chr1 1 . A T", {"out": "in.vcf"}, "also an input"),
+        ("chr1 1 . A T", {"out": "in.vcf"}, "is an input"),
         ("chr1 1 . A T", {"out": "o.txt"}, "end the output's name"),
     ],
 )
@@ -200,6 +201,35 @@ def test_a_fault_is_named_and_leaves_no_output(run, reference, tmp_path, record,
     with pytest.raises(UserError, match=message):
         run([record], reference=reference, **options)
     assert not list(tmp_path.glob("*o.*")) + list(tmp_path.glob("home/stores/*/.*"))
+
+
+@pytest.mark.parametrize("with_reference", [True, False])
+def test_another_builds_mitochondrion_gets_no_value(tmp_path, with_reference):
+    fasta = write_fasta(tmp_path / "r.fa", {"chr1": BASES, "MT": BASES})
+    records = ["chr1 10 . G T . . AF=0.1", "chrM 10 . G T . . AF=0.2"]
+    sites = write_vcf(tmp_path / "sites.vcf", records, info=INFO, contigs={"chrM": 20})
+    annotate(
+        variants=write_vcf(tmp_path / "in.vcf", records, contigs={"chr1": 20, "chrM": 22}),
+        out=tmp_path / "o.parquet",
+        sources=[Source(name="k", vcf=str(sites), fields=["AF"])],
+        reference=fasta if with_reference else None,
+    )
+    rows = pl.read_parquet(tmp_path / "o.parquet").select("chrom", "k_AF").rows()
+    assert rows == [("chr1", 0.1), ("MT" if with_reference else "chrM", None)]
+
+
+def test_with_no_reference_another_build_shows_in_the_refs(run):
+    ours, theirs = ([f"1 {pos} . {ref} T . . AF=1" for pos in range(1, 30)] for ref in "AC")
+    with pytest.raises(UserError, match=r"sites\.vcf\.gz seems to be from another build"):
+        run(ours, sites=theirs)
+
+
+def test_each_of_thousands_of_alts_has_its_own_value(run):
+    alts = ["A" + "".join(bases) for bases in product("ACGT", repeat=6)]
+    values = ",".join(map(str, range(len(alts))))
+    sites = [f"1 1 . A {','.join(alts)} . . AF={values}", "1 2 . T A,C,G . . AF=7,8"]
+    found = run([f"chr1 1 . A {alts[4000]}", "chr1 2 . T C,G"], sites=sites)
+    assert [row[-1] for row in found] == [4000, 8, None]
 
 
 def test_the_command_adds_fields_and_consequences(tmp_path, reference):

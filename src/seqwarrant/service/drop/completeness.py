@@ -31,7 +31,8 @@ def is_whole(path: Path) -> bool:
     from pysam.utils import SamtoolsError
 
     from seqwarrant.genome import text
-    from seqwarrant.steps.calling.reads import kind_of, quietly
+    from seqwarrant.genome.htslib import quietly
+    from seqwarrant.steps.calling.reads import kind_of
 
     try:
         match text.compression(path):

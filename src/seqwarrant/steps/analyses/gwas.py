@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE, SCHEMA, sort_keys
+from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.tables import write_table
 from seqwarrant.models.adapter import HEADLINE, strength
@@ -15,7 +16,6 @@ from seqwarrant.spec.regions import Region
 from seqwarrant.steps.analyses.leads import RSID, Allele, Lead, read_leads
 from seqwarrant.steps.analyses.linkage import Carriers, r_squared
 from seqwarrant.steps.analyses.panel import Panel, Record
-from seqwarrant.steps.calling.reads import quietly
 from seqwarrant.steps.scoring.shards import gathered
 
 ABSENT, INVARIANT = "lead not in the panel", "lead does not vary in the panel"

@@ -8,7 +8,7 @@ import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE, refuse_wrong_ref
 from seqwarrant.genome.consequences import with_consequences
-from seqwarrant.genome.contigs import check_same_build
+from seqwarrant.genome.contigs import check_same_build, differing
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.tables import write_table
@@ -19,9 +19,11 @@ from seqwarrant.spec.plan import Source
 from seqwarrant.steps.annotation import consequences
 from seqwarrant.steps.annotation.sites import typed
 from seqwarrant.steps.annotation.store import Store
+from seqwarrant.steps.outputs import VCFS, check_format, check_places
 
 _FIELDS = "seqwarrant.fields"
 _TABLE_ROWS = 500_000
+_NOWHERE = pl.lit("")  # A contig that no source and no gene is on.
 
 
 def annotate(
@@ -34,12 +36,9 @@ def annotate(
     store: Path | None = None,
 ) -> None:
     """A VCF is copied with INFO fields added. A table has a row for each distinct allele."""
-    to_vcf = out.name.endswith((".vcf", ".vcf.gz"))
-    inputs = [variants, reference, genes, *(Path(source.vcf) for source in sources)]
-    if not (to_vcf or out.suffix in (".tsv", ".parquet")):
-        raise UserError(f"{out}: end the output's name with .vcf, .vcf.gz, .tsv or .parquet.")
-    if out.exists() and any(path and out.samefile(path) for path in inputs):
-        raise UserError(f"{out} is also an input. Give the output another name.")
+    check_format(out)
+    check_places([out], [variants, reference, genes, *(Path(source.vcf) for source in sources)])
+    to_vcf = out.name.endswith(VCFS)
     vcf = None if is_parquet(variants) else Vcf(variants)
     if to_vcf and vcf is None:
         raise UserError(f"{variants} is a table, with no records to copy. Write .tsv or .parquet.")
@@ -72,52 +71,56 @@ class _Annotator:
         spare: Path | None,
     ) -> None:
         self._reference = Reference(reference) if reference else None
+        if vcf and self._reference:
+            vcf.require_shared_contig(self._reference)
         self._genes = read_genes(genes, self._reference) if genes and self._reference else None
-        self._stores: list[tuple[Store, dict[str, str]]] = []
+        self._stores: list[tuple[Store, dict[str, str], list[str]]] = []
         self.fields: list[Field] = []
         for source in sources:
             sites = Vcf(Path(source.vcf))
+            foreign = []
             if vcf and not reference:
                 check_same_build(sites.contigs, sites.path, vcf.contigs, str(vcf.path))
+                foreign = [name for name, _, _ in differing(vcf.contigs, sites.contigs)]
             store = Store(sites, source.fields, self._reference, spare)
             columns = dict(zip(source.fields, source.columns, strict=True))
-            self._stores.append((store, columns))
+            self._stores.append((store, columns, foreign))
             self.fields += [field._replace(key=columns[field.key]) for field in store.fields]
 
     def table(self, variants: Path) -> Iterator[pl.DataFrame]:
         alleles = self._checked(read_alleles(variants, self._reference), variants)
-        alleles = alleles.select(ALLELE).unique(maintain_order=True)
+        alleles = alleles.select(*ALLELE, "named").unique(maintain_order=True)
         for start in range(0, len(alleles) or 1, _TABLE_ROWS):
             part = self._with_values(alleles.slice(start, _TABLE_ROWS))
-            yield self._with_consequences(part.with_columns(map(typed, self.fields)))
+            part = self._with_consequences(part.with_columns(map(typed, self.fields)))
+            yield part.with_columns(chrom="named").drop("named")
 
     def info(self, vcf: Vcf, records: pl.DataFrame) -> pl.DataFrame:
         """`record`, and the INFO text of each field."""
         records = records.select("record", *ALLELE[:4], "info")
         alleles = self._checked(vcf.alleles(records, self._reference), vcf.path)
-        alleles = self._with_values(alleles.select("record", "allele", *ALLELE))
+        alleles = self._with_values(alleles.select("record", "allele", "spelled", *ALLELE))
         alleles = alleles.with_columns(map(info_text, self.fields))
         parts = [_by_record(alleles, records, self.fields)] if self.fields else []
         if self._genes is not None:
-            spelled = pl.col("spelled").str.split(",").list.get(pl.col("allele") - 1)
-            entries = (
-                self._with_consequences(alleles.select("record", "allele", *ALLELE))
-                .join(records.select("record", spelled="alt"), "record", maintain_order="left")
-                .with_columns(spelled)
-                .select("record", entry=consequences.info_entry("spelled"))
-            )
+            found = self._with_consequences(alleles.select("record", "spelled", *ALLELE))
+            entries = found.select("record", entry=consequences.info_entry("spelled"))
             joined = pl.col("entry").str.join(",").alias(consequences.FIELD.key)
             parts.append(entries.group_by("record").agg(joined))
         return pl.concat(parts, how="align") if len(parts) > 1 else parts[0]
 
     def _checked(self, alleles: pl.DataFrame, file: Path) -> pl.DataFrame:
+        """Another build's mitochondrion must match nothing here: it keeps its name in `named`."""
         if self._reference:
             refuse_wrong_ref(alleles, self._reference, file)
-        return alleles
+        placed = pl.when(pl.col("problem").is_null()).then("chrom").otherwise(_NOWHERE)
+        return alleles.with_columns(named="chrom", chrom=placed)
 
     def _with_values(self, alleles: pl.DataFrame) -> pl.DataFrame:
-        for store, columns in self._stores:
-            alleles = alleles.hstack(store.values(alleles).rename(columns))
+        for store, columns, foreign in self._stores:
+            chrom = pl.when(pl.col("chrom").is_in(foreign)).then(_NOWHERE).otherwise("chrom")
+            sought = alleles.with_columns(chrom=chrom) if foreign else alleles
+            alleles = alleles.hstack(store.values(sought).rename(columns))
         return alleles
 
     def _with_consequences(self, alleles: pl.DataFrame) -> pl.DataFrame:

@@ -8,7 +8,7 @@ import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE, UNKNOWN_CONTIG, WRONG_REF, refuse_wrong_ref
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.vcf import Field, Vcf, info_value
+from seqwarrant.genome.vcf import Field, Vcf, info_value, listed
 from seqwarrant.spec.errors import UserError
 from seqwarrant.steps.progress import Progress
 
@@ -84,10 +84,14 @@ def _own_share(field: Field) -> pl.Expr:
     }
     if field.type == "Flag" or field.number not in picks:
         return column
-    values = column.str.split(",")
-    share = [values.list.get(index, null_on_oob=True) for index in picks[field.number]]
+    share = [listed(column, index) for index in picks[field.number]]
     several = pl.col("alts") > 1
-    return pl.when(several).then(pl.concat_str(share, separator=",")).otherwise(column)
+    return (
+        pl.when(several)
+        .then(pl.concat_str(share, separator=","))
+        .otherwise(column)
+        .alias(column_of(field.key))
+    )
 
 
 def narrowest(field: Field) -> Field:

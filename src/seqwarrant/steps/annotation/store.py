@@ -39,7 +39,8 @@ from seqwarrant.storage.locations import PACKAGE, home
 
 # What decides a store's content. A change to any of it leaves older stores unused.
 CODE = [
-    *(f"genome/{name}.py" for name in ("alleles", "contigs", "reference", "text", "vcf")),
+    *(f"genome/{name}.py" for name in ("alleles", "contigs", "htslib", "reference", "text")),
+    *(f"genome/{name}.py" for name in ("vcf", "vcf_lines")),
     *(f"steps/annotation/{name}.py" for name in ("sites", "store")),
 ]
 _PART_ROWS = 100_000
@@ -67,7 +68,8 @@ class Store:
         self, source: Vcf, keys: Sequence[str], reference: Reference | None, spare: Path | None
     ) -> None:
         """Open the source's store, building it first if need be: in `spare`, if home is closed."""
-        self._reference = reference
+        self._path, self._reference = source.path, reference
+        self._compared = self._unlike = 0
         self._folder = _find_or_build(source, declared_fields(source, keys), reference, spare)
         manifest = _manifest(self._folder)
         self.fields = [next(field for field in manifest.fields if field.key == key) for key in keys]
@@ -103,8 +105,20 @@ class Store:
         row = np.repeat(np.arange(len(rows)), counts)
         site = (firsts + counts - counts.cumsum())[row] + np.arange(len(row))
         ours, theirs = rows.select("row", *ALLELE[2:])[pl.Series(row)], sites[pl.Series(site)]
+        if not self._reference:
+            self._require_same_bases(ours["ref"], theirs["ref"])
         same = pl.all_horizontal(ours[name] == theirs[name] for name in ALLELE[2:])
         return theirs.select(ours["row"], *self._schema).filter(same)
+
+    def _require_same_bases(self, ours: pl.Series, theirs: pl.Series) -> None:
+        """With no reference, only REFs at shared positions can show that builds differ."""
+        self._compared += len(ours)
+        self._unlike += int(((ours.str.head(1) != theirs.str.head(1)) & (ours != "N")).sum())
+        if self._unlike > max(20, self._compared / 2):
+            raise UserError(
+                f"{self._path} seems to be from another build than the input: their REFs differ at "
+                f"{self._unlike:,} of {self._compared:,} shared positions. Use files of one build."
+            )
 
     def _read(self, part: Part) -> pl.DataFrame:
         path = self._folder / f"{part.number}.parquet"

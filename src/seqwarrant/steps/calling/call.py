@@ -9,6 +9,7 @@ import pysam
 import pysam.bcftools
 from pysam.utils import SamtoolsError
 
+from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, as_bed, read_bed
@@ -20,7 +21,6 @@ from seqwarrant.steps.calling.reads import (
     Reads,
     check_encoding,
     covered,
-    quietly,
     read_header,
     staged,
 )

@@ -44,6 +44,7 @@ def import_vcf(
     With `scrub`, none of the file's free text reaches `out` or a message.
     """
     genome, source = Reference(reference), Vcf(vcf, quoting=not scrub)
+    source.require_shared_contig(genome)
     declared = scrubbing.FORMAT if scrub else source.format
     column = sample_column(source, sample, vcf_sample)
     spans = genome.regions(read_bed(regions)) if regions else None
@@ -61,7 +62,7 @@ def import_vcf(
                 path = Path(scratch, f"{number}.{index}.parquet")
                 write_part(part, path)
                 parts[part["chrom"][0]].append(path)
-        _check_usable(source, genome, bool(parts), formats, left_out)
+        _require_genotypes(source, formats)
         meta = [
             *dict.fromkeys(found[0] for found in map(CALLER.match, source.meta) if found),
             *contig_lines(genome),
@@ -82,7 +83,7 @@ def import_vcf(
             ),
         ]
         ordered = (
-            pl.read_parquet(parts[contig]).sort("pos", "ref", "alt", maintain_order=True)
+            pl.read_parquet(parts[contig], glob=False).sort(ALLELE[1:4], maintain_order=True)
             for contig in genome.lengths
             if contig in parts
         )
@@ -141,14 +142,8 @@ def _kept(
         yield inside.drop("record").with_columns(info)
 
 
-def _check_usable(
-    source: Vcf, genome: Reference, any_kept: bool, formats: set[str], left_out: Counter[str]
-) -> None:
-    """Either fault would pass for a sample with no variants."""
-    if left_out[UNKNOWN_CONTIG] and not (
-        any_kept or left_out[OUTSIDE] or genome.match(source.contigs, source.path)
-    ):
-        raise genome.foreign(source.path, "record")
+def _require_genotypes(source: Vcf, formats: set[str]) -> None:
+    """Without them it would pass for a sample with no variants."""
     if formats and "GT" not in formats:
         raise UserError(
             f"{source.path} has no genotypes: no record has GT in its FORMAT. To take every "

@@ -17,6 +17,7 @@ import pysam
 from pysam.utils import SamtoolsError
 
 from seqwarrant.genome import text
+from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region
@@ -52,16 +53,6 @@ class Reads:
     contigs: dict[str, str]  # The reference's spelling to the file's, for those that both have.
     checksums: dict[str, str]  # A CRAM's MD5 of each contig, by the reference's spelling.
     samples: frozenset[str]  # As its read groups name them.
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Keep htslib from printing paths, read names and complaints about absent indexes."""
-    before = pysam.set_verbosity(0)
-    try:
-        yield
-    finally:
-        pysam.set_verbosity(before)
 
 
 def kind_of(path: Path) -> str | None:

@@ -45,9 +45,9 @@ class Contig:
         self._defined = {edit for alts in self._alts.values() for edits in alts for edit in edits}
 
     def edits(self, pos: int, ref: str, alt: str) -> frozenset[Edit]:
-        """One for each changed base, or else one indel, as far left as it is known to go."""
+        """One for each changed base of a site, or one indel, as far left as it is known to go."""
         if len(ref) == len(alt):
-            pairs = enumerate(zip(ref, alt, strict=True), pos)
+            pairs = (p for p in enumerate(zip(ref, alt, strict=True), pos) if p[0] in self.stated)
             return frozenset(Edit(at, at + 1, new) for at, (old, new) in pairs if old != new)
         tail = shared_length(ref[::-1], alt[::-1])
         ref, alt = ref[: len(ref) - tail], alt[: len(alt) - tail]

@@ -8,6 +8,7 @@ import polars as pl
 
 from seqwarrant.genome.alleles import overlapping
 from seqwarrant.genome.genes import read_genes
+from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
@@ -16,7 +17,6 @@ from seqwarrant.spec.plan import Only, Plan
 from seqwarrant.spec.regions import Region
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.steps.calling.ploidy import ploidy, sex_contigs
-from seqwarrant.steps.calling.reads import quietly
 from seqwarrant.steps.preflight.alignments import inspect_reads
 from seqwarrant.steps.preflight.analyses import inspect_gwas, inspect_saturation
 from seqwarrant.steps.preflight.inspection import Inspection

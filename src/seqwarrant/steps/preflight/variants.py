@@ -8,13 +8,14 @@ from pathlib import Path
 import polars as pl
 import pysam
 
-from seqwarrant.genome import text
+from seqwarrant.genome import text, vcf_lines
 from seqwarrant.genome.alleles import (
     ALLELE,
-    UNKNOWN_CONTIG,
     WRONG_REF,
     overlapping,
+    refuse_other_build,
     refuse_wrong_ref,
+    spread,
 )
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf import Vcf
@@ -27,8 +28,8 @@ from seqwarrant.steps.calling.imported import sample_column
 from seqwarrant.steps.calling.reads import ALIGN, kind_of, no_shared_contig
 from seqwarrant.steps.preflight.inspection import Inspection
 
-SMALL_BYTES = 4 * 2**20
-SAMPLED_RECORDS = 2_000
+SMALL_BYTES = vcf_lines.EDITED_BYTES
+COUNTED_RECORDS = 50_000
 
 
 def inspect_vcf(
@@ -106,8 +107,10 @@ def _inspect_records(
     found.contigs |= reference.match({name: None for name in seen if name not in vcf.contigs}, path)
     if not found.contigs and (small or vcf.contigs):
         raise no_shared_contig(path, seen, reference)
-    sampled = records.gather_every(len(records) // SAMPLED_RECORDS + 1)
-    return records, _strays(vcf.alleles(sampled, reference).unique("record"), path, reference)
+    sampled = vcf.alleles(spread(records), reference).unique("record", maintain_order=True)
+    refuse_other_build(sampled, reference, path)
+    strays = sampled.filter(problem=WRONG_REF)
+    return records, strays if len(strays) else None
 
 
 def _check_ending(path: Path) -> None:
@@ -119,29 +122,7 @@ def _check_ending(path: Path) -> None:
         with path.open("rb") as file:
             file.seek(-1, 2)
             if file.read() not in b"\r\n":
-                raise text.truncated(path)
-
-
-def _strays(alleles: pl.DataFrame, path: Path, reference: Reference) -> pl.DataFrame | None:
-    """In another build three REFs of four differ."""
-    placed = alleles.filter(pl.col("problem").ne_missing(UNKNOWN_CONTIG)).sort("record")
-    sites = placed.select("chrom", "pos").iter_rows()
-    telling = sum(reference.fetch(chrom, pos - 1, pos) != "N" for chrom, pos in sites)
-    wrong = placed.filter(problem=WRONG_REF)
-    if wrong.is_empty():
-        return None
-    chrom, pos, ref = wrong.select("chrom", "pos", "ref").row(0)
-    bases = reference.fetch(chrom, pos - 1, pos - 1 + len(ref))
-    fault = (
-        f"REF differs from the reference in {len(wrong):,} of {telling:,} records checked "
-        f"({chrom}:{pos} has {ref[:20]}, the reference {bases[:20] or 'ends before it'})"
-    )
-    if len(wrong) > telling / 2 or len(wrong) > max(20, telling / 10):
-        raise UserError(
-            f"{path} seems to be from another build: {fault}. "
-            "Use a reference and files of one build."
-        )
-    return wrong
+                raise text.unfinished(path)
 
 
 def _is_bcf(path: Path) -> bool:
@@ -150,7 +131,7 @@ def _is_bcf(path: Path) -> bool:
 
 def _estimated_records(path: Path) -> float:
     """From how far into the file its first records reach."""
-    packed, limit = text.compression(path), 25 * SAMPLED_RECORDS
+    packed, limit = text.compression(path), COUNTED_RECORDS
     if _is_bcf(path):
         with pysam.VariantFile(str(path.absolute())) as binary:
             count = sum(1 for _ in islice(binary, limit))

@@ -1,6 +1,5 @@
 """Scoring alleles with any model, a chunk at a time."""
 
-import os
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.genome.alleles import ALLELE, refuse_other_build, spread
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.tables import write_table
@@ -26,7 +25,7 @@ from seqwarrant.models.adapter import (
     adapter_for,
 )
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.errors import UserError
+from seqwarrant.steps.outputs import VCFS, check_format, check_places
 from seqwarrant.steps.progress import Progress
 from seqwarrant.steps.scoring.shards import chunks
 from seqwarrant.steps.scoring.soundness import require_sound
@@ -34,7 +33,6 @@ from seqwarrant.steps.scoring.vcf import write_scored_vcf
 from seqwarrant.storage.atomic import replacing
 
 CHUNK = 1000  # Alleles. Two chunks' raw predictions are in memory at once.
-TABLES, VCFS = (".tsv", ".parquet"), (".vcf", ".vcf.gz")
 
 
 def score(
@@ -51,9 +49,14 @@ def score(
     device: str = "cpu",
 ) -> dict[str, int]:
     """Score a VCF's or a table's distinct alleles. Returns how many have each status."""
-    _check_outputs(out, predictions, [variants, reference, genes])
+    check_format(out)
+    if predictions:
+        check_format(predictions, (".parquet",))
+    check_places([out, predictions], [variants, reference, genes])
     genome = Reference(reference)
-    alleles = _distinct(read_alleles(variants, genome), genome)
+    alleles = read_alleles(variants, genome)
+    refuse_other_build(spread(alleles), genome, variants)
+    alleles = _distinct(alleles, genome)
     adapter = adapter_for(card, parameters, read_genes(genes, genome))
     adapter.require_reference(genome)
     adapter.load(weights, device)
@@ -70,29 +73,13 @@ def score(
                 raw.add([result.predictions for result in results])
         del alleles  # Writing a VCF needs the memory.
         if predictions:
-            with replacing(predictions) as draft:
+            with replacing(predictions.absolute()) as draft:
                 raw.scan().sink_parquet(draft, row_group_size=CHUNK)
         if out.name.endswith(VCFS):
             write_scored_vcf(variants, scores.scan(), out, card, adapter, genome)
         else:
             write_table(scores.parts(), out)
     return dict(sorted(counts.items()))
-
-
-def _check_outputs(out: Path, predictions: Path | None, inputs: list[Path]) -> None:
-    """Before hours of work, and not after."""
-    if not out.name.endswith(TABLES + VCFS):
-        raise UserError(f"{out}: end the output's name with one of {', '.join(VCFS + TABLES)}.")
-    if predictions and predictions.suffix != ".parquet":
-        raise UserError(f"{predictions}: end the name of the predictions with .parquet.")
-    taken = {path.resolve() for path in inputs}
-    for path in filter(None, (out, predictions)):
-        if path.resolve() in taken or path.is_dir():
-            raise UserError(f"{path} is an input, another output or a folder. Choose a new name.")
-        taken.add(path.resolve())
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not os.access(path.parent, os.W_OK):
-            raise UserError(f"{path} is in a folder that you cannot write to. Choose another.")
 
 
 def _distinct(alleles: pl.DataFrame, reference: Reference) -> pl.DataFrame:

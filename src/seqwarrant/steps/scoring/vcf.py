@@ -37,9 +37,8 @@ def write_scored_vcf(
         vcf = Vcf(variants)
 
         def values(records: pl.DataFrame) -> pl.DataFrame:
-            alleles = vcf.alleles(records.with_columns(spelled="alt", spelled_pos="pos"), reference)
-            spelled = pl.col("spelled").str.split(",").list.get(pl.col("allele") - 1)
-            alleles = alleles.select("record", *ALLELE, spelled, "spelled_pos")
+            alleles = vcf.alleles(records.with_columns(spelled_pos="pos"), reference)
+            alleles = alleles.select("record", *ALLELE, "spelled", "spelled_pos")
             return _values(alleles, scores, adapter, fields)
 
         copy_with_info(vcf, out, fields, values)
