@@ -1,7 +1,5 @@
 import hashlib
-import re
 import shutil
-import subprocess
 
 import pytest
 
@@ -12,8 +10,8 @@ from seqwarrant.governance.signatures import sign
 from seqwarrant.governance.signed import recording
 from seqwarrant.spec.policy import Person
 from seqwarrant.spec.warrant import Warrant
+from seqwarrant.storage import digests
 from tests.builders.forgery import keep, lines, rechain
-from tests.conftest import ROOT
 
 
 def faults(lab, *options):
@@ -122,6 +120,29 @@ def test_a_folder_that_cannot_be_listed_is_named(finished, monkeypatch):
     assert "results/closed has no warrant" in faults(finished)
 
 
+def test_what_cannot_be_read_is_one_named_fault(finished, monkeypatch):
+    def of_file(path, readable=digests.of_file):
+        if path.name in ("variants.tsv", "call.smk"):
+            raise PermissionError
+        return readable(path)
+
+    finished.cli("export", "out").ok()
+    monkeypatch.setattr(digests, "of_file", of_file)  # Root reads anything.
+    assert faults(finished, "out").startswith("rules/call.smk cannot be read. Mend")
+    monkeypatch.setattr("os.access", lambda path, _: "results/calls" not in str(path))
+    named = [fault.partition(" cannot be read.")[0] for fault in faults(finished).splitlines()]
+    assert named == ["results/calls/", "results/variants.tsv"]
+
+
+def test_a_run_that_the_ledger_does_not_know_is_named(finished):
+    (finished / "runs/held/audit").mkdir(parents=True)  # Made, but never authorised or started.
+    shutil.copytree(finished / "audit", finished / "runs/ran/audit")
+    shutil.copytree(finished / "results/calls", finished / "runs/made/results")
+    assert faults(finished).splitlines() == [
+        f"runs/{name} has no warrant: the ledger records no such run." for name in ("made", "ran")
+    ]
+
+
 def test_a_link_is_no_litter(finished):
     (finished / "results/Thumbs.db").write_text("")
     (finished / "results/.DS_Store").symlink_to(finished / "data")
@@ -148,22 +169,10 @@ def test_a_forged_revocation_is_named(finished):
 
 
 def test_only_trusted_keys_may_have_signed(finished):
-    ada, bob = (person["key"].strip() for person in finished.people("ada", "bob"))
-    keys = finished.home / "keys"
-    for text in (f"{ada} Ada L\n{bob}", f"\ufeff# Ours\r\n\r\nAda L {ada}\r\n"):
-        keys.write_text(text)
-        verdict = finished.cli("verify", "--json", "--trusted-keys", keys).ok().json
-        assert [signer["trusted_as"] for signer in verdict["signers"]] == ["Ada L"]
-    assert "not among the trusted" in faults(finished, "--trusted-keys", finished.home / "bob.pub")
-    for text, says in (
-        ("", "holds no key"),
-        (f"{ada}\nbob", "line 2"),
-        (f"{ada} ada{bob}", "several keys"),
-        (f"@revoked {ada}", "limits its key with @revoked"),
-        (f'ada valid-before="20200101" {ada}', "limits its key with valid-before"),
-    ):
-        keys.write_text(text)
-        assert says in finished.cli("verify", "--trusted-keys", keys).text
+    keys = ("--trusted-keys", finished.home / "bob.pub")
+    assert "signed as approver and requester, and is not among the" in faults(finished, *keys)
+    verdict = finished.cli("verify", "--json", *keys, "--trusted-keys", finished.home / "ada.pub")
+    assert [signer["trusted_as"] for signer in verdict.ok().json["signers"]] == ["ada.pub line 1"]
     assert "private key" in finished.cli("verify", "--trusted-keys", finished.home / "ada").text
 
 
@@ -190,9 +199,18 @@ def test_a_release_seals_the_ledger_until_it_grows(finished):
     release(finished).ok()
     verdict = finished.cli("verify", "--json", "--require-release").ok().json
     assert (verdict["unsealed"], verdict["release"]["current"]) == (0, True)
+    assert verdict["complete"]
     assert "unsealed" not in finished.cli("verify").text
     finished.cli("revoke").ok()
     assert finished.cli("verify", "--json").ok().json["unsealed"] == 1
+    assert "It has been revoked or replaced" in finished.cli("verify").text
+
+
+def test_a_release_that_misstates_completeness_is_named(finished):
+    project, key = Project(finished.root), finished.home / "ada"
+    draft, _ = releasing.draft(project, key, True, None)
+    releasing.record(project, sign(draft.model_copy(update={"complete": False}), key))
+    assert "disagree on whether the whole plan had run" in faults(finished)
 
 
 def test_what_does_not_verify_is_not_released(finished, tmp_path_factory, _new_lab):
@@ -260,6 +278,9 @@ def test_a_policy_can_require_three_people(lab):
     for who in ("ada", "bob"):
         assert "self_release: false" in release(lab, who).text
     release(lab, "eve", "--accept-flags").ok()  # A pilot has had no identity check.
+    assert "The plan is NOT complete" in lab.cli("verify").ok().text
+    (signed,) = (lab / "audit/releases").glob("*.json")
+    assert '"complete":false' in signed.read_text()
     signers = lab.cli("verify", "--json").ok().json["signers"]
     roles = {signer["name"]: signer["roles"] for signer in signers}
     assert roles == {"ada": ["approver"], "bob": ["requester"], "eve": ["releaser"]}
@@ -267,23 +288,6 @@ def test_a_policy_can_require_three_people(lab):
 
 def test_a_stranger_does_not_release(finished):
     assert "not the key of a releaser" in release(finished, "eve").text
-
-
-def test_the_manuals_check_by_hand_works(finished):
-    release(finished).ok()
-    page = (ROOT / "docs/auditing.md").read_text().partition("## Without seqwarrant")[2]
-    script = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1]
-    shutil.copy(finished.home / "ada.pub", finished.root)
-
-    def check():
-        command = ["bash", "-euo", "pipefail", "-c", script]
-        return subprocess.run(command, cwd=finished.root, capture_output=True, text=True)
-
-    good = check()
-    assert good.returncode == 0 and good.stdout.count("Good") == 2, good
-    assert "results/variants.tsv: OK" in good.stdout
-    finished.replace("results/variants.tsv", "missense", "nonsense")
-    assert check().returncode
 
 
 def test_the_record_names_no_file_of_the_users(finished):

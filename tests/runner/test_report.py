@@ -15,12 +15,16 @@ def report(lab):
 
 def test_the_report_needs_no_warrant_and_shows_a_lost_result(finished):
     finished.cli("revoke").ok()
-    (finished / "results/report/top.html").unlink()
+    lost = (finished / "results/report/top.html").rename(finished / "lost")
     whole, page = report(finished)
     assert "record was <strong>NOT verified" in whole
     assert "filename=counts.html" in whole
     assert "results/report/top.html is missing" in page
     assert "<td>revoked</td>" in page
+    assert "<strong>not released" in whole
+    lost.rename(finished / "results/report/top.html")
+    faults = finished.cli("verify", "--file", "report.html", "--json").json["faults"]
+    assert faults == ["report.html: It leaves out results/report/top.html."]
 
 
 def test_a_copy_without_its_inputs_still_has_its_governance(finished):

@@ -94,7 +94,7 @@ def test_files_and_digests_that_disagree_with_the_record_are_named(finished):
         "rules/call.smk changed after it was exported.",
         "governance.html changed after it was exported.",
         "envs/steps.yaml is missing.",
-        "notes.txt is no part of the export.",
+        "notes.txt is no part of the export. If you put it there, move it out.",
     }
 
 

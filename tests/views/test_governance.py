@@ -49,13 +49,16 @@ def test_audit_alone_is_enough_and_its_faults_are_shown(finished, tmp_path):
 def test_it_names_no_file_or_folder_of_the_users(lab):
     lab.policy(input_folders=[str(lab / "data")], folder_classes={str(lab / "data"): "research"})
     lab.approve().ok()
-    for stray in ("results/smith/one.vcf", "results/smith 2.vcf", "audit/warrants/smith.json"):
+    strays = ("results/smith/one.vcf", "results/smith 2.vcf", "audit/warrants/smith.json")
+    for stray in (*strays, "runs/smith/results/a", "runs/one/results/smith", "runs/one/audit/a"):
         (lab / stray).parent.mkdir(parents=True, exist_ok=True)
         (lab / stray).touch()
+    Project(lab.root).ledger.append("child", path="runs/one", head="")
     lab.append("audit/ledger.jsonl", "junk\n")
     text = page(lab.root)
-    assert "A file in results/ has no warrant: no recorded job made it. (2 times)" in text
-    assert "audit/ledger.jsonl entry 3 is not a ledger entry" in text
+    assert "Something in results/ has no warrant: no recorded job made it. (2 times)" in text
+    assert "audit/ledger.jsonl entry 4 is not a ledger entry" in text
+    assert "runs/one: Something in results/" in text
     assert "under which nothing has run yet" in text
     assert not re.search(rf"smith|A\.vcf|genome\.fa|{lab.home.name}", text)
 

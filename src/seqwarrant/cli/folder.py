@@ -5,6 +5,16 @@ from typing import Annotated
 
 import typer
 
+
+def _opened(context: typer.Context, path: Path) -> Path:
+    from seqwarrant.views.crate_zip import arrived
+
+    return context.with_resource(arrived(path))
+
+
 Folder = Annotated[
-    Path, typer.Option("-C", metavar="DIR", help="A project or an export. Default: this folder.")
+    Path,
+    typer.Option(
+        "-C", metavar="PATH", callback=_opened, help="A project, or an export: folder or zip."
+    ),
 ]

@@ -13,7 +13,7 @@ from seqwarrant.spec.errors import UserError
 def log(
     folder: Folder = Path(),
     jobs: Annotated[bool, Option("--jobs", help="Show each job's own entries.")] = False,
-    plans: Annotated[bool, Option("--plans", help="Put each approved plan into words.")] = False,
+    plans: Annotated[bool, Option("--plans", help="Spell out each plan and policy.")] = False,
     event: Annotated[
         list[str] | None, Option(metavar="NAME", help="Such as approved, refused or failed.")
     ] = None,

@@ -33,10 +33,12 @@ def release(
         print()
         flags = [("Signed for", str(flag)) for flag in draft.flags]
         print_table(None, [("Releaser", draft.releaser), ("Meaning", draft.meaning), *flags])
-        confirm(f"Release these {len(draft.results):,} results?", yes)
+        part = ", of a plan that is not complete" * (draft.complete is False)
+        confirm(f"Release these {len(draft.results):,} results{part}?", yes)
         path = releasing.record(project, signed := sign(draft, key))
     if as_json:
         accepted = [flag.plain() for flag in draft.flags]
-        print_json({"ok": True, "release": signed.sha256, "file": path, "flags": accepted})
+        facts = {"release": signed.sha256, "file": path, "complete": draft.complete}
+        print_json({"ok": True, **facts, "flags": accepted})
     else:
         print(f"Release {signed.sha256[:16]} is signed. `seqwarrant export` packs the record.")

@@ -14,7 +14,7 @@ _JOBS, _INPUTS, _COMMAND = 3, 20, 600  # How much is shown unfolded.
 
 
 def trace(
-    file: Annotated[str, Argument(metavar="FILE", help="Its path from the project's folder.")],
+    file: Annotated[str, Argument(metavar="FILE", help="Its path in the project, or a copy.")],
     folder: Folder = Path(),
     everything: Annotated[bool, Option("--all", help="Fold and cut nothing.")] = False,
     as_json: Json = False,
@@ -41,7 +41,7 @@ def trace(
 def _file(found: "Trace") -> Iterator[str]:
     state = "unchanged" if found.intact else "CHANGED" if found.present else "not in this folder"
     yield f"Recorded SHA-256: {found.sha256}"
-    yield f"The file is {state}."
+    yield f"{found.given} is a true copy." if found.given else f"The file is {state}."
     yield f"Released: {found.released or 'no'}"
     if found.child:
         yield f"Made in the child run {found.child}, which holds the entries and logs below."

@@ -14,7 +14,14 @@ def verify(
         Path, Argument(metavar="[PATH]", help="A project, or an export: folder or zip.")
     ] = Path(),
     trusted_keys: Annotated[
-        Path | None, Option(metavar="FILE", help="Public keys, one a line. No other may sign.")
+        list[Path] | None,
+        Option(metavar="PATH", help="Public keys, or a folder of .pub files. No other may sign."),
+    ] = None,
+    files: Annotated[
+        list[Path] | None,
+        Option(
+            "--file", metavar="FILE", help="A report, result or input that you hold. Repeat it."
+        ),
     ] = None,
     require_release: Annotated[
         bool, Option("--require-release", help="Fail unless these very results are released.")
@@ -31,8 +38,8 @@ def verify(
     from seqwarrant.views.crate_verify import verify_any
 
     trusted = read_trusted(trusted_keys) if trusted_keys else None
-    verdict = verify_any(folder, trusted, inputs=not skip_inputs)
-    if require_release and not (verdict.release and verdict.release.current):
+    verdict = verify_any(folder, trusted, not skip_inputs, files or ())
+    if require_release and not verdict.released:
         verdict.faults.append("No release covers these results.")
     if as_json:
         print_json({"ok": not verdict.faults, **asdict(verdict)})

@@ -25,8 +25,10 @@ def leaves(value: Any, place: str) -> Iterator[tuple[str, str]]:
 
 def _settings(old: Any, new: Any, place: str) -> Iterator[str]:
     before, after = dict(leaves(old, place)), dict(leaves(new, place))
-    for key in before | after:
-        if before.get(key) != after.get(key):
+    for key in (keys := before | after):
+        # An empty list that gains or loses entries is told by those entries.
+        told = keys[key] == "[]" and any(other.startswith(f"{key}.") for other in keys)
+        if before.get(key) != after.get(key) and not told:
             yield f"{key}: {before.get(key, '(not set)')} -> {after.get(key, '(not set)')}"
 
 

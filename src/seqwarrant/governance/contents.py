@@ -1,10 +1,11 @@
 """Holding a project's files against the digests that its record gives them."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from seqwarrant.governance import inputs
@@ -13,6 +14,7 @@ from seqwarrant.governance.history import History
 from seqwarrant.governance.names import data_files, is_data
 from seqwarrant.governance.offer import Offer
 from seqwarrant.governance.project import PLAN, RESULTS, SHEET, Project
+from seqwarrant.governance.strays import Stray, is_litter
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
@@ -21,7 +23,7 @@ from seqwarrant.spec.tools import read_plan
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.storage.digests import Digests
 
-LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")  # Left by looking at a folder.
+UNREADABLE = "cannot be read. Mend its permissions, or copy it again."
 
 
 @dataclass
@@ -29,41 +31,59 @@ class Comparison:
     checked: int = 0
     faults: list[str] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)
+    strays: list[Stray] = field(default_factory=list)
 
 
-def _is_open_folder(path: Path) -> bool:
-    """A closed one could hide anything."""
-    return path.is_dir() and os.access(path, os.R_OK | os.X_OK)
+def walk(folder: Path) -> Iterator[Path]:
+    """Its files and links, but for litter. A closed folder could hide anything, so it counts."""
+    if not os.access(folder, os.R_OK | os.X_OK):
+        yield from [folder] * folder.exists()
+        return
+    for path in folder.iterdir():
+        if path.is_dir() and not path.is_symlink():
+            yield from walk(path)
+        elif path.is_symlink() or not is_litter(path):
+            yield path
 
 
-def _is_litter(path: Path) -> bool:
-    return path.name in LITTER and path.is_file()
+def if_readable(digest: Digests, path: Path) -> str | None:
+    """What is no plain file has an empty digest."""
+    try:
+        return digest(path) if path.is_file() else ""
+    except OSError:
+        return None
 
 
 def of_results(
     project: Project, history: History, digest: Digests, withheld: Collection[str]
 ) -> Comparison:
     """A result that is `withheld` may be absent."""
-    found = {
-        path.relative_to(project.root).as_posix(): path
-        for path in (project.root / RESULTS).rglob("*")
-        if path.is_symlink() or not (_is_open_folder(path) or _is_litter(path))
-    }
     recorded, result = history.results, Comparison()
-    actual = digest.of_all(p for name, p in found.items() if name in recorded and p.is_file())
+    found = {p.relative_to(project.root).as_posix(): p for p in walk(project.root / RESULTS)}
+    here = {name: path for name, path in found.items() if name in recorded}
+    with ThreadPoolExecutor() as pool:
+        actual = dict(zip(here, pool.map(partial(if_readable, digest), here.values()), strict=True))
+    closed = {f"{name}/" for name, path in found.items() if path.is_dir() and not path.is_symlink()}
     owners = {sha256: name for name, sha256 in recorded.items()}
     for name in sorted(recorded.keys() | found.keys()):
-        if name not in recorded and any(name in job["outputs"] for job in history.open.values()):
+        if f"{name}/" in closed and any(each.startswith(f"{name}/") for each in recorded):
+            result.faults.append(f"{name}/ {UNREADABLE}")
+        elif name not in found and name.startswith(tuple(closed)):
+            continue
+        elif name not in recorded and any(name in job["outputs"] for job in history.open.values()):
             result.faults.append(
                 f"{name} has no warrant: its job has no recorded end. The run is under way or was "
                 "interrupted (run `snakemake` again), or the ledger's tail was cut."
             )
         elif name not in recorded:
-            result.faults.append(f"{name} has no warrant: no recorded job made it.")
+            why = "has no warrant: no recorded job made it."
+            result.strays.append(Stray(str(RESULTS), name.removeprefix(f"{RESULTS}/"), why))
         elif name not in found:
             result.absent += [name] * (name in withheld)
             result.faults += [f"{name} is missing."] * (name not in withheld)
-        elif (sha256 := actual.get(found[name], "")) != recorded[name]:
+        elif (sha256 := actual[name]) is None:
+            result.faults.append(f"{name} {UNREADABLE}")
+        elif sha256 != recorded[name]:
             swapped = f": it holds what was made as {owners[sha256]}" if sha256 in owners else ""
             result.faults.append(f"{name} changed after it was made{swapped}.")
         else:
@@ -97,20 +117,17 @@ def locate(project: Project, warrant: Warrant) -> dict[str, Path]:
 def of_inputs(project: Project, history: History, digest: Digests, warrant: Warrant) -> Comparison:
     found = locate(project, warrant)
 
-    def is_intact(name: str) -> bool:
+    def fault(name: str) -> str | None:
         bound, path = warrant.covers.inputs[name], found[name]
         whole = warrant.pins.get(name) or history.digest(str(inputs.pinned_link(name, bound)))
-        return digest(path) == whole if whole else inputs.bind(name, path, digest) == bound
+        try:
+            intact = digest(path) == whole if whole else inputs.bind(name, path, digest) == bound
+        except OSError:
+            return f"input {name} {UNREADABLE}"
+        changed = f"input {name} changed after it was approved, or config/ names another."
+        return None if intact else changed
 
     with ThreadPoolExecutor() as pool:
-        changed = [
-            name for name, ok in zip(found, pool.map(is_intact, found), strict=True) if not ok
-        ]
-    return Comparison(
-        len(found) - len(changed),
-        [
-            f"input {name} changed after it was approved, or config/ names another."
-            for name in changed
-        ],
-        [f"input {name}" for name in warrant.covers.inputs if name not in found],
-    )
+        faults = list(filter(None, pool.map(fault, found)))
+    absent = [f"input {name}" for name in warrant.covers.inputs if name not in found]
+    return Comparison(len(found) - len(faults), faults, absent)

@@ -94,5 +94,18 @@ class History:
         """SHA-256 by path."""
         return {p: e["outputs"][p] for p, e in self.made.items() if p.startswith("results/")}
 
+    @property
+    def complete(self) -> bool | None:
+        """Whether all of the last run's plan is done. A standing plan has no end: None."""
+        if not self.run or self.run["warrant"] != self.run_warrant:
+            return None
+        if self.outcome != "completed":
+            return False
+        if "targets" in self.run:  # One that is out of date is set aside as a run starts.
+            return all(path in self.made for path in self.run["targets"])
+        return bool(
+            self.run.get("jobs", 0) >= sum(self.run.get("pending", {}).values())
+        )  # An older ledger.
+
     def digest(self, path: str) -> str | None:
         return self.made[path]["outputs"][path] if path in self.made else None

@@ -1,6 +1,7 @@
 """Where things lie in a project."""
 
 import fcntl
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -46,6 +47,12 @@ class Project:
     def name(self) -> str:
         """A child's, in its parent's ledger."""
         return (RUNS / self.root.resolve().name).as_posix()
+
+    def relative(self, message: str) -> str:
+        """Without this folder's own place, which may be private or temporary."""
+        if not self.root.is_absolute():
+            return message
+        return re.sub(rf"(?<!\S){re.escape(str(self.root))}/", "", message)
 
     @cached_property
     def ledger(self) -> Ledger:

@@ -38,6 +38,8 @@ def faults(signed: Signed, history: History, warrant: Warrant) -> Iterator[str]:
         yield "The release was signed over another ledger. This one was changed after that."
     if (release.warrant, release.results) != (history.run_warrant, history.results):
         yield "The release is of other results than the ledger records."
+    if release.complete not in (None, history.complete):
+        yield "The release and the ledger disagree on whether the whole plan had run."
     if history.run_withdrawn:
         yield f"The release was signed after {WITHDRAWN}."
     # The policy that was signed with the plan, so that nobody can loosen it after the fact.

@@ -45,6 +45,7 @@ def draft(
             "time": now(),
             "meaning": meaning or RELEASE_MEANING,
             "yes": yes,
+            "complete": history.complete,
             "flags": flags.raised(project),
         },
         "the release",

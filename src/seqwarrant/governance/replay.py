@@ -11,6 +11,7 @@ from seqwarrant.governance.policies import adoption_faults
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.signatures import is_signed_by
 from seqwarrant.governance.signed import opened, path_of, stored
+from seqwarrant.governance.strays import Stray
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Person
@@ -56,7 +57,7 @@ class Replay:
                 found.append("It lacks what such an entry holds.")
             for fault in found:
                 self.faults.append(f"ledger entry {entry['seq']}: {fault}")
-        self.faults += self._unrecorded(entries)
+        self.strays = list(self._unrecorded(entries))
 
     def _signed(self, person: Person, role: str) -> None:
         self.signers.setdefault(person, set()).add(role)
@@ -156,7 +157,7 @@ class Replay:
             if not path.startswith("results/hypotheses/") or ".." in path:
                 yield f"{path} is no hypothesis, so it needs a job and a warrant."
 
-    def _unrecorded(self, entries: list[Entry]) -> Iterator[str]:
+    def _unrecorded(self, entries: list[Entry]) -> Iterator[Stray]:
         """A signed document outlives the loss of its entry."""
         events = ("approved", "adopted", "released")
         signing = [entry for entry in entries if entry.get("event") in events]
@@ -165,8 +166,9 @@ class Replay:
             folder = path_of(kind, "").parent
             for path in sorted((self._project.root / folder).glob("[!.]*.json")):
                 if folder / path.name not in recorded:
-                    yield (
-                        f"{folder / path.name} is signed, but the ledger does not record it: the "
-                        "ledger's tail was cut, or it was rewritten. If the command that signed "
-                        "it was killed, delete the file."
+                    yield Stray(
+                        folder.as_posix(),
+                        path.name,
+                        "is signed, but the ledger does not record it: the ledger's tail was cut, "
+                        "or it was rewritten. If the command that signed it was killed, delete it.",
                     )

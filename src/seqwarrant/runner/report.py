@@ -10,25 +10,29 @@ from snakemake.io import IOFile, report
 from snakemake.logging import logger
 from snakemake.sourcecache import LocalSourceFile
 
-from seqwarrant.governance.project import WORK, Project
+from seqwarrant.governance.project import Project
 from seqwarrant.governance.verify import verify
 from seqwarrant.storage.locations import BUNDLED
 from seqwarrant.views import governance
-
-PAGE = WORK / "report" / "governance.html"
+from seqwarrant.views.crate_record import REPORTED_PAGE
 
 
 def add_governance(dag: Any, project: Project) -> None:
     """Snakemake reports a job's marked inputs too, so the page becomes one of a target's."""
     verdict = verify(project, inputs=False, digest=project.digests)
-    governance.write(project, verdict, project.root / PAGE)
+    governance.write(project, verdict, project.root / REPORTED_PAGE)
     if verdict.faults:
         logger.warning("The project does not verify. The report's Governance page says why.")
     page = report(
-        PAGE,
+        REPORTED_PAGE,
         caption=LocalSourceFile(str(BUNDLED / "workflow" / "report" / "governance.rst")),
         category="Governance",
-        labels={"view": "Governance", "record": "NOT verified" if verdict.faults else "verified"},
+        labels={
+            "view": "Governance",
+            "record": "NOT verified" if verdict.faults else "verified",
+            "results": ("released" if verdict.released else "not released")
+            + ", and of only a part of the plan" * (verdict.complete is False),
+        },
     )
     target = next(iter(dag.targetjobs))
     target.input.append(IOFile(page, target.rule))

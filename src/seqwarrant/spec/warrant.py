@@ -122,6 +122,7 @@ class Release(Frozen):
     meaning: Text
     yes: bool
     flags: tuple[Flag, ...] = ()  # The doubts about identity that the releaser signs for.
+    complete: bool | None = None  # The whole plan had run. A standing one has no end.
 
 
 class Revocation(Frozen):

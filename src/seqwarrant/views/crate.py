@@ -22,6 +22,9 @@ from seqwarrant.views.crate_graph import describe
 from seqwarrant.views.crate_record import METADATA, PAGE, Record
 from seqwarrant.views.crate_verify import verify_crate
 from seqwarrant.views.crate_zip import pack
+from seqwarrant.views.verdict import INCOMPLETE
+
+_UNRELEASED = "No release covers its results. For an auditor, run `seqwarrant release` first."
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Export:
     embedded: list[str]
     left_out: list[str]  # Results and inputs, which it gives by digest.
     altered: list[str]  # Workflow files that are no longer what the warrant covers.
+    released: bool
+    complete: bool | None
 
     def __str__(self) -> str:
         lines = [
@@ -40,6 +45,8 @@ class Export:
                 f"{name} is left out: it is not the version that was approved."
                 for name in self.altered
             ),
+            *[_UNRELEASED] * (not self.released),
+            *[INCOMPLETE] * (self.complete is False),
         ]
         return "\n".join(lines)
 
@@ -76,7 +83,10 @@ def export(
         else:
             out.mkdir()
         draft.replace(out)
-    return Export(out, verdict.head, sorted([*sources, PAGE, METADATA]), copy.unchecked, altered)
+    embedded = sorted([*sources, PAGE, METADATA])
+    return Export(
+        out, verdict.head, embedded, copy.unchecked, altered, verdict.released, verdict.complete
+    )
 
 
 def _require_free(project: Project, out: Path) -> None:

@@ -15,6 +15,7 @@ from seqwarrant.spec.warrant import Release, Warrant
 from seqwarrant.storage import digests
 from seqwarrant.views.crate_record import METADATA, PAGE, Known, Record
 from seqwarrant.views.software import covered_card
+from seqwarrant.views.verdict import INCOMPLETE
 
 Ref = dict[str, str]
 _RO_CRATE = "https://w3id.org/ro/crate/1.1"
@@ -166,6 +167,7 @@ class _Graph:
             _local(f"{record.prefix}run"),
             "CreateAction",
             name=warrant.covers.plan["purpose"],
+            description=INCOMPLETE if history.complete is False else None,
             instrument=workflow,
             agent=self._person(warrant.requester),
             startTime=history.run and history.run["time"],

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from seqwarrant.governance.inputs import link, pinned_link
-from seqwarrant.governance.project import AUDIT, Project
+from seqwarrant.governance.project import AUDIT, WORK, Project
 from seqwarrant.governance.signed import opened, stored
 from seqwarrant.spec.warrant import Warrant
 
 METADATA, PAGE = "ro-crate-metadata.json", "governance.html"
+REPORTED_PAGE = WORK / "report" / PAGE  # Its path in Snakemake's report.
 _SIGNED = ("warrants", "releases", "adoptions")  # Folders in audit/.
 
 

@@ -1,20 +1,24 @@
 """Verifying an export: as a project, and then its description against its record."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from pydantic import BaseModel, Field, ValidationError
 
-from seqwarrant.governance.contents import LITTER
+from seqwarrant.governance.contents import UNREADABLE, if_readable, walk
+from seqwarrant.governance.inputs import LINKS
 from seqwarrant.governance.project import RESULTS, Project
 from seqwarrant.governance.verify import Verdict, verify
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.storage import digests
 from seqwarrant.views.crate_record import METADATA, PAGE, Known, Record
-from seqwarrant.views.crate_zip import unpacked
+from seqwarrant.views.crate_zip import arrived
+from seqwarrant.views.loose import identify
 
 _LEFT_BY_READING = ("audit/*.lock", "work/cache/*")
 
@@ -39,16 +43,31 @@ class _Description(BaseModel):
     graph: list[_Entity] = Field(alias="@graph")
 
 
-def verify_any(path: Path, trusted: Mapping[str, str] | None, inputs: bool) -> Verdict:
-    """A project, or an export as a folder or a zip."""
-    if path.is_file():
-        with unpacked(path) as folder:
-            verdict = verify_crate(folder, trusted, inputs)
-        verdict.faults = [fault.replace(f"{folder}/", "") for fault in verdict.faults]
-        return verdict
-    if (path / METADATA).exists():
-        return verify_crate(path, trusted, inputs)
-    return verify(Project(path), trusted, inputs=inputs)
+def verify_any(
+    path: Path, trusted: Mapping[str, str] | None, inputs: bool, loose: Sequence[Path] = ()
+) -> Verdict:
+    """A project, or an export as a folder or a zip, and files that are said to be of it."""
+    with arrived(path) as folder:
+        project = Project(folder.absolute())
+        if (folder / METADATA).exists():
+            verdict = verify_crate(project.root, trusted, inputs)
+        else:
+            verdict = verify(project, trusted, inputs=inputs)
+        if verdict.faults:
+            verdict.unchecked[:0] = [f"{file}, since the record has faults" for file in loose]
+            return verdict
+        for file in loose:
+            with collecting(verdict.faults):
+                verdict.files.append(identify(project, file))
+    found = {_label(name) for file in verdict.files for name in file.names}
+    verdict.unchecked = [label for label in verdict.unchecked if label not in found]
+    return verdict
+
+
+def _label(name: str) -> str:
+    """As `unchecked` lists a file."""
+    name = re.sub(r"^(runs/[^/]+)/", r"\1: ", name)
+    return re.sub(rf"{LINKS}/\w+/", "input ", name)
 
 
 def verify_crate(
@@ -71,7 +90,8 @@ def verify_crate(
 def _disagreements(top: Record, files: list[_Entity]) -> Iterator[str]:
     folder = top.project.root
     known: dict[str, Known] = {}
-    checked, ignored = set(), []  # `verify` has hashed the results and the inputs.
+    checked = set()  # `verify` has hashed the results and the inputs.
+    ignored = []
     for record in top.family():
         known |= {record.prefix + path: facts for path, facts in record.files.items()}
         checked |= {record.prefix + path for path in record.files if path.startswith(f"{RESULTS}/")}
@@ -79,8 +99,8 @@ def _disagreements(top: Record, files: list[_Entity]) -> Iterator[str]:
         ignored += [record.prefix + pattern for pattern in _LEFT_BY_READING]
         for path in record.signed_files():
             known[record.prefix + path] = Known(digests.of_file(record.project.root / path))
-    present = {p.relative_to(folder).as_posix(): p for p in folder.rglob("*") if p.is_file()}
-    stated = {file.path: file for file in files}
+    present = {p.relative_to(folder).as_posix(): p for p in walk(folder) if p.exists()}
+    stated, hashed = {file.path: file for file in files}, partial(if_readable, digests.Digests())
     if PAGE in stated:  # Nobody signs it, so it is held only to the description.
         known[PAGE] = Known(stated[PAGE].sha256)
 
@@ -91,12 +111,14 @@ def _disagreements(top: Record, files: list[_Entity]) -> Iterator[str]:
         size = here.stat().st_size if here and file.embedded else facts and facts.size
         if not facts or (file.name, file.sha256) != (file.path, facts.sha256):
             yield f"{METADATA} and the record disagree about {file.path}."
-        elif here and file.path not in checked and digests.of_file(here) != facts.sha256:
-            yield f"{file.path} changed after it was exported."
+        elif here and file.path not in checked and (now := hashed(here)) != facts.sha256:
+            yield f"{file.path} {UNREADABLE if now is None else 'changed after it was exported.'}"
         elif file.embedded and not here:
             yield f"{file.path} is missing."
         elif size is not None and file.size != str(size):
             yield f"{METADATA} gives the wrong size for {file.path}."
     for path in sorted(present.keys() - known.keys() - {METADATA}):
-        if present[path].name not in LITTER and not any(fnmatch(path, p) for p in ignored):
-            yield f"{path} is no part of the export."
+        if present[path].is_dir() and not present[path].is_symlink():
+            yield f"{path}/ {UNREADABLE}"
+        elif not any(fnmatch(path, pattern) for pattern in ignored):
+            yield f"{path} is no part of the export. If you put it there, move it out."

@@ -3,7 +3,6 @@
 It reads only audit/. It goes into every export, so it holds no genotype and no user's file name.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,11 +24,6 @@ from seqwarrant.views.plan import describe, signers
 from seqwarrant.views.software import covered_card
 from seqwarrant.views.verdict import headline, statements
 
-# The faults about files that someone put there, and so named. Each keeps only its folder.
-_STRAY = re.compile(
-    r"(results|audit/\w+)/.*( has no warrant: no recorded| is signed, but the ledger)", re.DOTALL
-)
-
 
 class _Issued(NamedTuple):
     sha256: str
@@ -47,6 +41,7 @@ def write(project: Project, verdict: Verdict, out: Path) -> None:
     warrant = replay.warrants.get(sha256)
     models = {entry["model"] for entry in warrant.covers.plan.get("score", [])} if warrant else ()
     cards = [card for card in model_cards() if card.name in models]
+    nameless = {str(stray): stray.nameless for stray in verdict.strays}
     write_page(
         out,
         "governance.html",
@@ -54,7 +49,7 @@ def write(project: Project, verdict: Verdict, out: Path) -> None:
         verdict=verdict,
         headline=headline(verdict),
         statements=statements(verdict),
-        faults=Counter(_without_names(project, fault) for fault in verdict.faults),
+        faults=Counter(nameless.get(fault, fault) for fault in verdict.faults),
         sha256=sha256,
         has_run=bool(replay.history.run_warrant),
         warrant=warrant,
@@ -68,12 +63,6 @@ def write(project: Project, verdict: Verdict, out: Path) -> None:
         models=[{"card": card} for card in cards],
         revised=warrant and sorted(set(models) - _as_signed(cards, warrant.covers)),
     )
-
-
-def _without_names(project: Project, fault: str) -> str:
-    if project.root != Path():
-        fault = re.sub(rf"(?<!\S){re.escape(str(project.root))}/", "", fault)
-    return _STRAY.sub(r"A file in \1/\2", fault)
 
 
 def _events(entries: list[Entry], event: str) -> list[Entry]:

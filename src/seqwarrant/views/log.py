@@ -6,14 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from seqwarrant.governance.changes import changes
+from seqwarrant.governance.history import History
 from seqwarrant.governance.ledger import Entry
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.governance.signed import opened, stored
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.warrant import Release, Warrant
+from seqwarrant.spec.warrant import Adoption, Release, Warrant
+from seqwarrant.views import policy
 from seqwarrant.views.events import MALFORMED, sentence
 from seqwarrant.views.plan import counted, describe, some
+from seqwarrant.views.verdict import INCOMPLETE
 
 _FOLDED = ("submitted", "queued", "finished")  # A failure always has a line of its own.
 _SIGNERS = ("approver", "requester", "releaser", "by")
@@ -50,6 +54,8 @@ class _Item:
     run: int
     warrant: object = None
     jobs: Sequence[Entry] = ()
+    replaces: str | None = None  # The warrant that was approved last before it.
+    partial: bool = False  # It ends a run, or releases one, short of the whole plan.
     folded: list["_Item"] = field(default_factory=list)
 
 
@@ -63,14 +69,20 @@ def log(
     items = [item for item in _in_context(entries) if _matches(item, wanted)]
     if not (jobs or wanted.sample or wanted.step or wanted.events):
         items = _fold(items)
-    return [_line(project, item, plans) for item in items[-(wanted.last or 0) :]], faults
+    lines = [_line(project, item, plans) for item in items[-(wanted.last or 0) :]]
+    return lines, [project.relative(fault) for fault in faults]
 
 
 def _in_context(entries: list[Entry]) -> Iterator[_Item]:
     submitted: dict[int, Entry] = {}
     run: Entry = {"seq": 0}
+    history = History()
     for entry in entries:
-        event, jobs = entry.get("event"), []
+        event, jobs, partial = entry.get("event"), [], False
+        replaces = (history.approval or {}).get("warrant")
+        with suppress(*MALFORMED):
+            history.take(entry)
+            partial = event in ("ended", "released") and history.complete is False
         try:
             if event == "started":
                 run = entry
@@ -84,7 +96,8 @@ def _in_context(entries: list[Entry]) -> Iterator[_Item]:
         except MALFORMED:
             jobs = []
         of_run = jobs or event in ("ended", "set_aside", "released")
-        yield _Item(entry, run["seq"], entry.get("warrant", of_run and run.get("warrant")), jobs)
+        warrant = entry.get("warrant", of_run and run.get("warrant"))
+        yield _Item(entry, run["seq"], warrant, jobs, replaces, partial)
 
 
 def _matches(item: _Item, wanted: Filter) -> bool:
@@ -132,7 +145,7 @@ def _line(project: Project, item: _Item, plans: bool) -> Line:
     when = (entry["seq"], str(entry.get("time", "")), str(entry.get("user", "")))
     if item.folded:
         return Line(*when, "jobs", _tally(item.folded), [], None)
-    details = _details(project, entry, plans)
+    details = _details(project, item, plans) + [("Note", INCOMPLETE)] * item.partial
     return Line(*when, str(entry.get("event")), sentence(entry, item.jobs), details, entry)
 
 
@@ -145,19 +158,37 @@ def _tally(items: list[_Item]) -> str:
     )
 
 
-def _details(project: Project, entry: Entry, plans: bool) -> list[tuple[str, str]]:
+def _details(project: Project, item: _Item, plans: bool) -> list[tuple[str, str]]:
     """What the signed document adds to its entry."""
+    entry = item.entry
     with suppress(*MALFORMED):
         try:
             if entry["event"] == "approved":
                 warrant = opened(stored(project, Warrant, entry["warrant"]), Warrant)
-                purpose = [("Purpose", warrant.covers.plan["purpose"])]
-                return (describe(warrant.covers) if plans else purpose) + _unread(warrant.yes)
+                covers = warrant.covers
+                if plans:
+                    said = describe(covers) + policy.describe(covers.rules)
+                else:
+                    said = [("Purpose", covers.plan["purpose"])]
+                return said + _changed(project, item.replaces, warrant) + _unread(warrant.yes)
+            if entry["event"] == "adopted":
+                adoption = opened(stored(project, Adoption, entry["adoption"]), Adoption)
+                return policy.describe(adoption.rules) * plans + _unread(adoption.yes)
             if entry["event"] == "released":
                 release = opened(stored(project, Release, entry["release"]), Release)
                 return [("Meaning", release.meaning), *_unread(release.yes)]
         except UserError as error:
-            return [("Fault", problem) for problem in error.problems]
+            return [("Fault", project.relative(problem)) for problem in error.problems]
+    return []
+
+
+def _changed(project: Project, before: str | None, warrant: Warrant) -> list[tuple[str, str]]:
+    with suppress(UserError):  # Its own line names a warrant that cannot be read.
+        if before:
+            found = changes(
+                opened(stored(project, Warrant, before), Warrant).covers, warrant.covers
+            )
+            return [("Changed", some(found) or "nothing")]
     return []
 
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from seqwarrant.governance import notes
 from seqwarrant.governance.inputs import LINKS, pinned_link
-from seqwarrant.governance.project import Project
+from seqwarrant.governance.project import RESULTS, Project
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.storage import digests
 from seqwarrant.views.lineage import Done, Lineage
+from seqwarrant.views.loose import names_of
 from seqwarrant.views.plan import describe
 from seqwarrant.views.released import releases, signed_off
 from seqwarrant.views.software import Software, software
@@ -54,6 +55,7 @@ class TracedWarrant(Frozen):
 
 class Trace(Frozen):
     file: str
+    given: str | None = None  # A copy from elsewhere, by whose content the file was found.
     sha256: str
     present: bool
     intact: bool  # The file is still what the ledger recorded.
@@ -74,10 +76,7 @@ def trace(project: Project, path: str) -> Trace:
         found = trace(Project(project.root / name), os.path.relpath(file, name))
         return found.model_copy(update={"file": file, "child": name})
     if not (sha256 := lineage.history.digest(file)):
-        raise UserError(
-            f"{path} has no warrant: no recorded job made it, or it has been set aside. "
-            "Name a file in results/, by its path from the project's folder."
-        )
+        return _of_copy(project, path)
     made = lineage.history.made[file]
     if child := made["path"] if made["event"] == "child" else None:
         lineage = Lineage(Project(project.root / child))
@@ -102,6 +101,16 @@ def trace(project: Project, path: str) -> Trace:
             for sha256 in dict.fromkeys(job.submitted["warrant"] for job in jobs)
         ],
     )
+
+
+def _of_copy(project: Project, path: str) -> Trace:
+    names = names_of(project, digests.of_file(Path(path))) if Path(path).is_file() else []
+    if not (results := [name for name in names if RESULTS.name in Path(name).parts]):
+        raise UserError(
+            f"{path} has no warrant: no recorded job made it, or it has been edited or set aside. "
+            "Name a file in results/, by its path from the project's folder, or a true copy of one."
+        )
+    return trace(project, results[0]).model_copy(update={"given": path})
 
 
 def _job(job: Done) -> TracedJob:

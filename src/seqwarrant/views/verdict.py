@@ -1,7 +1,9 @@
 """What a verification found, in words."""
 
-from seqwarrant.governance.verify import Verdict
-from seqwarrant.views.plan import some
+from seqwarrant.governance.verify import Approval, Loose, Verdict
+from seqwarrant.views.plan import counted, some
+
+INCOMPLETE = "The plan is NOT complete: only a part of it has run."
 
 
 def headline(verdict: Verdict) -> str:
@@ -12,8 +14,10 @@ def headline(verdict: Verdict) -> str:
         "intact results": verdict.results,
         "intact inputs": verdict.inputs,
     } | ({"child runs": verdict.children} if verdict.children else {})
+    counts |= {"not checked": len(verdict.unchecked)} if verdict.unchecked else {}
     listed = "; ".join(f"{label}: {count:,}" for label, count in counts.items())
-    return f"{'NOT verified' if verdict.faults else 'Verified'}. {listed.capitalize()}."
+    found = f"{'NOT verified' if verdict.faults else 'Verified'}. {listed.capitalize()}."
+    return f"{found} {INCOMPLETE}" if verdict.complete is False else found
 
 
 def statements(verdict: Verdict) -> list[tuple[str, str]]:
@@ -28,12 +32,19 @@ def statements(verdict: Verdict) -> list[tuple[str, str]]:
     ]
     if not verdict.keys_trusted:
         lines.append(("Keys", "These are the project's own word. Check them with --trusted-keys."))
-    lines.append(("Last run", verdict.run or ("a child run" if verdict.children else "none")))
+    if approval := verdict.approval:
+        lines += [("Plan", approval.purpose), ("Approved", _approved(approval))]
+    if verdict.jobs and not verdict.faults:
+        others = f"Failed jobs: {verdict.failed:,}. Refusals: {verdict.refusals:,}."
+        lines.append(("Jobs", f"Every recorded job started under a valid warrant. {others}"))
+    lines.append(("Last run", _last_run(verdict)))
     if release := verdict.release:
         lines.append(("Release", f"{release.releaser}, {release.time}: {release.meaning}"))
         lines += [("Signed for", flag) for flag in release.flags]
         if not release.current:
             lines.append(("Release", "The results have changed since, and are not released."))
+    else:
+        lines.append(("Release", "none"))
     if verdict.unsealed:
         tail = f"No release covers its last {verdict.unsealed:,} of {verdict.entries:,} entries"
         lines.append(
@@ -44,4 +55,35 @@ def statements(verdict: Verdict) -> list[tuple[str, str]]:
     lines.append(("Head", verdict.head))
     if verdict.unchecked:
         lines.append(("Not checked", some(verdict.unchecked)))
-    return lines
+    return lines + [("Your file", _loose(file, verdict.released)) for file in verdict.files]
+
+
+def _approved(approval: Approval) -> str:
+    how = f"at the request of {approval.requester}" if approval.requester else "as self-approval"
+    since = " It has been revoked or replaced." * approval.withdrawn
+    return (
+        f"by {approval.approver}, {approval.time}, {how}: warrant {approval.warrant[:16]}.{since}"
+    )
+
+
+def _last_run(verdict: Verdict) -> str:
+    if verdict.complete is None:
+        return verdict.run or ("a child run" if verdict.children else "none")
+    if verdict.complete:
+        return "completed the whole plan"
+    return (
+        "finished what it was asked for, as a pilot does"
+        if verdict.run == "completed"
+        else str(verdict.run)
+    )
+
+
+def _loose(file: Loose, released: bool) -> str:
+    how = "as released" if released else "as recorded, but not released"
+    if not file.report:
+        is_result = "results" in file.names[0].split("/")
+        return f"{file.file} is {some(file.names)}, {how if is_result else 'as recorded'}."
+    return (
+        f"{file.file} is a report of this record. Its {counted(len(file.names), 'page')} of "
+        f"results are {how}. Nobody signs its frame or its Governance page."
+    )
