@@ -57,7 +57,7 @@ rule score:
     log:
         "logs/score/{score}/{segment}.log",
     conda:
-        lambda w: devices.environment(workflow, "score", plan.cards[w.score])
+        lambda w: devices.environment(workflow, rules.score.rule.name, plan.cards[w.score])
     threads: lambda w: plan.threads(plan.cards[w.score].resources.threads)
     resources:
         mem_mb=lambda w, attempt: plan.memory(plan.cards[w.score].resources.mem_mb)(w, attempt),
@@ -75,7 +75,7 @@ rule score:
         " --device {resources.device:q} 2>&1 | tee {log}"
 
 
-devices.spare_gpus(workflow, "score", lambda w: plan.cards[w.score])
+devices.spare_gpus(workflow, rules.score.rule.name, lambda w: plan.cards[w.score])
 
 
 rule gather_scores:

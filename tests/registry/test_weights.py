@@ -66,7 +66,9 @@ def test_fetches_at_once_leave_one_copy_that_others_can_read(wheel):
     finally:
         os.umask(umask)
     assert list(folder.parent.iterdir()) == [folder]
-    assert [stat.S_IMODE(p.stat().st_mode) for p in (folder, folder / "toy.whl")] == [0o755, 0o644]
+    (receipt,) = (folder.parents[1] / "receipts").iterdir()
+    made = (folder.parent, receipt.parent, folder, receipt, folder / "toy.whl")
+    assert [stat.S_IMODE(p.stat().st_mode) for p in made] == [0o755] * 3 + [0o644] * 2
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_a_module_with_its_own_onstart_is_gated_and_then_runs(lab):
     lab.refuses("sw_all", reason="not approved")
     lab.approve().ok()
     lab.snakemake("results/calls/A.vcf.gz").ok()
-    assert lab.ran() == {"sw_reference", "sw_import_vcf A"}
+    assert lab.ran() == {"reference", "import_vcf A"}  # `methods` knows steps by these names.
 
 
 def test_a_job_cannot_be_started_as_if_the_gate_had_submitted_it(lab):

@@ -1,16 +1,20 @@
 """The `seqwarrant` command."""
 
 import gc
+import io
+import json
 import os
 import signal
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from seqwarrant import __version__
-from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.errors import UserError, explained
+from seqwarrant.storage.sharing import write_for_group
 
 # Each is a module here, with a function or a Typer of the same name.
 PANELS = {
@@ -79,7 +83,11 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     gc.set_threshold(200_000)  # A long ledger is many small objects, and none is garbage.
     chosen = sys.argv[1] if len(sys.argv) > 1 else None
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A locale may lack a letter of someone's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        if os.path.isdir("audit"):  # noqa: PTH112  (Path's raises in a folder that is closed to us.)
+            write_for_group(Path())
         if chosen == "step":
             import_module("seqwarrant.cli.step").step(sys.argv[2:])
         else:
@@ -87,13 +95,24 @@ def main() -> None:
     except UserError as error:
         _fail(error)
     except OSError as error:
-        _fail(UserError(f"{error.filename or 'seqwarrant'}: {error.strerror or error}."))
+        _fail(explained(error))
+    except SystemExit as stop:
+        if misuse := getattr(stop.__context__, "format_message", None):  # Typer has shown it.
+            _tell_program(misuse())
+        raise
+    except Exception as error:
+        _tell_program(f"A fault in seqwarrant itself: {error!r}")
+        sys.excepthook(type(error), error, error.__traceback__)
+        sys.exit(os.EX_SOFTWARE)
+
+
+def _tell_program(*problems: str) -> None:
+    """On one line, since `watch --json` prints a line for each event."""
+    if "--json" in sys.argv:
+        print(json.dumps({"ok": False, "problems": problems}))
 
 
 def _fail(error: UserError) -> None:
-    from seqwarrant.cli.output import print_json
-
-    if "--json" in sys.argv:
-        print_json({"ok": False, "problems": error.problems})
+    _tell_program(*error.problems)
     print(*(f"error: {problem}" for problem in error.problems), sep=os.linesep, file=sys.stderr)
     sys.exit(error.exit_code)

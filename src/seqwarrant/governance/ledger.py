@@ -19,7 +19,7 @@ from filelock import FileLock
 from pydantic_core import from_json
 
 from seqwarrant.governance import telemetry
-from seqwarrant.governance.refusal import Refusal
+from seqwarrant.governance.refusal import Faulty
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
@@ -38,6 +38,13 @@ _SEAL = len(_sealed(b""))
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container or a node may have no name for the user.
+        return str(os.getuid())
 
 
 class Ledger:
@@ -115,7 +122,7 @@ class Ledger:
         try:
             return self._extend(events)
         except OSError as error:
-            raise Refusal(
+            raise Faulty(
                 "the ledger cannot be written",
                 f"{self.path} cannot be written ({error.strerror}), so nothing may run or be "
                 "signed. Free some space or mend its permissions, and try again.",
@@ -135,7 +142,7 @@ class Ledger:
                     "format": FORMAT,
                     "seq": seq,
                     "time": stamp,
-                    "user": getpass.getuser(),
+                    "user": _login(),
                 }
                 entry |= event | {"prev": head}
                 text = json.dumps(entry, separators=(",", ":"), ensure_ascii=False)

@@ -5,6 +5,7 @@ import os
 import platform
 import re
 import shutil
+import sysconfig
 import tempfile
 import time
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.documents import named_resource
 from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.policy import site_policy
 from seqwarrant.spec.tools import read_plan
 from seqwarrant.steps.calling.deepvariant import program
 from seqwarrant.storage.locations import home
@@ -28,6 +30,7 @@ from seqwarrant.storage.locations import home
 SLURM_PATIENCE_S = 5.0
 _OPENSSH = (8, 1)  # The first with `ssh-keygen -Y`.
 _SCRATCH_GB = 10
+_SHARED = ("weights", "resources", "receipts", "licences", "models", "stores")
 
 
 class Finding(NamedTuple):
@@ -47,6 +50,7 @@ def diagnose() -> list[Finding]:
         _containers,
         _gpu,
         _cpu,
+        _site_policy,
         _home,
         _scratch,
         _locks,
@@ -71,7 +75,7 @@ def _snakemake() -> Finding:
     except PackageNotFoundError:
         return Finding("Snakemake", "fault", "This Python lacks it.", "Install seqwarrant again.")
     if not shutil.which("snakemake"):
-        fix = "Activate the environment that holds seqwarrant."
+        fix = f"Put {sysconfig.get_path('scripts')} on PATH, or activate its environment."
         return Finding("Snakemake", "fault", f"{installed} is installed, but not on PATH.", fix)
     return Finding("Snakemake", "ok", installed)
 
@@ -128,9 +132,20 @@ def _free_gb(folder: Path) -> float | None:
         return None
 
 
+def _site_policy() -> Finding:
+    problems: list[str] = []
+    with collecting(problems):
+        return Finding("Site policy", "ok", next(iter(site_policy()), "None"))
+    return _needed("Site policy", *problems)
+
+
 def _home() -> Finding:
-    free = _free_gb(next(path for path in (home(), *home().parents) if os.access(path, os.F_OK)))
-    if free is None:
+    nearest = next(path for path in (home(), *home().parents) if os.access(path, os.F_OK))
+    parts = [nearest, *(home() / name for name in _SHARED)]
+    if closed := [p for p in parts if os.access(p, os.F_OK) and not os.access(p, os.X_OK)]:
+        fix = "Ask its owner to open it, as with chmod a+rx."
+        return Finding("SEQWARRANT_HOME", "fault", f"{closed[0]} cannot be read.", fix)
+    if (free := _free_gb(nearest)) is None:
         fix = "To fetch, ask its owner, or set SEQWARRANT_HOME to a folder of your own."
         return Finding("SEQWARRANT_HOME", "note", f"{home()} cannot be written to.", fix)
     return Finding("SEQWARRANT_HOME", "ok", f"{home()}, {free:,.0f} GB free")
@@ -158,6 +173,9 @@ def _locks() -> Finding:
     except BlockingIOError:
         return Finding("File locks", "ok", "They hold in this folder")
     except OSError as error:
+        if not PLAN.exists() and not os.access(".", os.W_OK):
+            fix = "To try them, run this in a project's folder."
+            return Finding("File locks", "note", "This folder cannot be written to.", fix)
         reason = str(error.strerror)
     fix = "Keep projects where you can write and flock works. Lustre needs the mount option flock."
     return Finding("File locks", "fault", f"They fail in this folder: {reason}.", fix)

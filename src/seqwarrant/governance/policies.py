@@ -10,8 +10,11 @@ from seqwarrant.governance.project import POLICY, Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signatures import is_signed_by, signer
 from seqwarrant.governance.signed import opened, recording
+from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Authority, Person, Policy, site_policy
 from seqwarrant.spec.warrant import Adoption, Signed
+
+NO_APPROVERS = f"{POLICY} lists no approvers. Add one, with a name and a public key."
 
 
 def as_written(project: Project) -> Policies:
@@ -32,6 +35,8 @@ def in_force(project: Project) -> Policies:
 def founded(project: Project, policy: Policy) -> History:
     """The history. Where there is none, this policy is the first, which nobody can sign for."""
     if project.history.authority is None:
+        if not policy.approvers:  # Nobody could ever sign the next.
+            raise UserError(NO_APPROVERS)
         with project.ledger.locked():
             if project.history.authority is None:
                 project.ledger.append("founded", authority=policy.authority.plain())
@@ -59,7 +64,7 @@ def draft_adoption(project: Project, key: Path, yes: bool) -> Adoption:
     history = founded(project, policy)
     approver = approver_with(key, policy, history.authority)
     wrong = list(authority_faults(approver, yes, history.authority))
-    wrong += [f"{POLICY} lists no approvers. Add one."] * (not policy.approvers)
+    wrong += [NO_APPROVERS] * (not policy.approvers)
     if wrong:
         raise Refusal("the signer may not change the policy", *wrong)
     return Adoption(

@@ -13,9 +13,10 @@ from seqwarrant.governance.inputs import bind
 from seqwarrant.governance.names import OPEN
 from seqwarrant.governance.normal import Normal
 from seqwarrant.governance.offer import Offer
+from seqwarrant.governance.policies import NO_APPROVERS
 from seqwarrant.governance.project import PLAN, POLICY, SHEET, WORK, Project
 from seqwarrant.governance.pseudonyms import Pseudonyms
-from seqwarrant.governance.refusal import Refusal
+from seqwarrant.governance.refusal import Faulty, Refusal
 from seqwarrant.registry.resources import release_at
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import collecting
@@ -65,10 +66,10 @@ def _examine(
     with collecting(problems):
         plan = plan or read_plan(PLAN)
     if plan is None:
-        raise Refusal(_FAULTY, *problems)
+        raise Faulty(_FAULTY, *problems)
     if isinstance(plan, ToolPlan):
         if problems:
-            raise Refusal(_FAULTY, *problems)
+            raise Faulty(_FAULTY, *problems)
         return examine_tools(Offer(Path.cwd(), plan, policies), digest, sheet and sheet.parents[1])
     if sheet:
         plan = plan.model_copy(update={"samples": str(sheet), "subset": None})
@@ -180,7 +181,7 @@ def _policies(problems: list[str]) -> dict[str, Policy]:
     with collecting(problems):
         policies[str(POLICY)] = policy = Policy.read(POLICY)
         if not policy.approvers:
-            problems.append(f"{POLICY} lists no approvers. Add one, with a name and a public key.")
+            problems.append(NO_APPROVERS)
     with collecting(problems):
         policies |= site_policy()
     return policies
@@ -189,7 +190,8 @@ def _policies(problems: list[str]) -> dict[str, Policy]:
 def _refusal(denied: list[tuple[str, str]], problems: list[str]) -> Refusal:
     keys = ", ".join(sorted({key for key, _ in denied}))
     reason = f"the policy denies the plan ({keys})" if denied else _FAULTY
-    return Refusal(reason, *dict.fromkeys([*(message for _, message in denied), *problems]))
+    kind = Faulty if problems else Refusal
+    return kind(reason, *dict.fromkeys([*(message for _, message in denied), *problems]))
 
 
 def _preflight(plan: Plan, normal: Normal) -> Findings:
@@ -205,7 +207,7 @@ def _findings(plan: Plan, normal: Normal, covers: Covers, names: dict[str, str])
         return Findings.model_validate_json(kept.read_bytes())
     findings = _preflight(plan, normal)
     if findings.problems:
-        raise Refusal("pre-flight found problems in the inputs", *findings.problems)
+        raise Faulty("pre-flight found problems in the inputs", *findings.problems)
     renamed = {names.get(name, name): contigs for name, contigs in findings.renamed.items()}
     findings = findings.model_copy(update={"renamed": renamed})  # It enters the ledger.
     write_bytes(kept, findings.model_dump_json().encode())

@@ -10,7 +10,7 @@ from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import Frozen, read_json
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.resources import ResourceCard
-from seqwarrant.storage import digests
+from seqwarrant.storage import digests, sharing
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.locations import home
 
@@ -106,8 +106,8 @@ class Install:
 
         downloads = home() / "downloads" / self.place.name
         scratch = downloads.with_name(f".{downloads.name}")
-        for folder in (self.place.parent, downloads.parent):
-            folder.mkdir(parents=True, exist_ok=True)
+        sharing.make_published(self.place.parent)
+        downloads.parent.mkdir(exist_ok=True)
         with FileLock(f"{downloads}.lock"):
             if self.place.exists():  # Another fetch has just installed it.
                 return
@@ -115,8 +115,7 @@ class Install:
             scratch.mkdir()
             try:
                 receipt = make(downloads, draft := scratch / self.place.name)
-                for path in scratch.rglob("*"):  # A facility shares one copy among its users.
-                    path.chmod(0o755 if path.is_dir() else 0o644)
+                sharing.publish(*scratch.rglob("*"))
                 _share(self._receipt, receipt.plain())
                 for index in list(scratch.glob(f"{draft.name}.*")):
                     index.replace(self.place.with_name(index.name))
@@ -127,5 +126,6 @@ class Install:
 
 
 def _share(path: Path, record: object) -> None:
+    sharing.make_published(path.parent)
     write_bytes(path, digests.canonical(record))
-    path.chmod(0o644)
+    sharing.publish(path)

@@ -1,7 +1,7 @@
 """Snakemake's jobs, read into ours.
 
-This module, `devices`, `hooks`, `report`, `scheduler` and `slurm` alone use names which Snakemake
-does not document. pyproject.toml bounds its version, and each case has a test.
+This module, `devices`, `hooks`, `importing`, `report`, `scheduler` and `slurm` alone use names
+which Snakemake does not document. pyproject.toml bounds its version, and each case has a test.
 """
 
 import os
@@ -15,6 +15,7 @@ from snakemake.exceptions import MissingRuleException
 from snakemake.settings.types import DeploymentMethod
 
 from seqwarrant.governance.refusal import Refusal
+from seqwarrant.runner.importing import step_of
 from seqwarrant.runner.jobs import Job
 from seqwarrant.storage.locations import BUNDLED
 
@@ -141,7 +142,7 @@ class Planned:
 
     def _read(self, job: Any) -> Job:
         return Job(
-            step=job.rule.name,
+            step=step_of(job.rule),
             wildcards=dict(job.wildcards_dict),
             inputs=tuple(map(str, job.input)),
             outputs=tuple(map(str, job.output)),
@@ -158,7 +159,7 @@ class Planned:
         if planned is None or rule is not job.rule:
             raise Refusal(
                 "a job is outside the plan",
-                f"Rule {job.rule.name} is not a step of the approved plan. Remove it from the "
-                "targets, and run other analyses from a folder of their own.",
+                f"Rule {job.rule.name} is not a step of the approved plan. Move it to a "
+                "workflow in another folder, which takes this project's results as inputs.",
             )
         return planned

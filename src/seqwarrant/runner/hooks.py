@@ -22,13 +22,14 @@ from snakemake_interface_common.exceptions import ApiError
 from seqwarrant.governance.code import workflow_files
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.proposal import examine
-from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner import dag
+from seqwarrant.governance.refusal import Faulty, Refusal
+from seqwarrant.runner import dag, importing
 from seqwarrant.runner.frozen import Scope
 from seqwarrant.runner.gate import FROZEN_PLAN, Gate, plan_of_submitted_job
 from seqwarrant.runner.recorder import Recorder
 from seqwarrant.runner.scheduler import GatedScheduler
-from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.errors import UserError, explained
+from seqwarrant.storage.sharing import write_for_group
 
 _WRAPPED = (
     "execute",
@@ -47,13 +48,16 @@ def install(workflow: Any) -> Scope | None:
     if not all(hasattr(owner, name) for owner, name in needed):
         raise ApiError("The gate does not fit this Snakemake. Reinstall seqwarrant.")
     try:
+        write_for_group(Path(), Path(".snakemake"), Path(".snakemake/log"))
         if not workflow.is_main_process:
+            importing.require_installed_copy(workflow)
             return plan_of_submitted_job()
         if not hasattr(workflow, "seqwarrant"):  # A module is parsed once for each `use rule`.
             workflow.seqwarrant = _Hooks(workflow, Project())
     except UserError as error:
         raise ApiError(str(error)) from None
     hooks: _Hooks = workflow.seqwarrant
+    hooks.examine_import()
     return hooks.gate.plan if isinstance(hooks.gate, Gate) else None
 
 
@@ -72,13 +76,24 @@ class _Hooks:
     def __init__(self, workflow: Any, project: Project) -> None:
         self._workflow, self._project = workflow, project
         self._recorder: Recorder | None = None
-        self._for_real = False
+        self._for_real = self._dry = False
+        self._copies: set[str] = set()  # Of the installed Snakefile, wherever they lie.
         try:
             self.gate: Gate | UserError = Gate(project, examine(project))
         except UserError as error:
             self.gate = error
+        except OSError as error:
+            self.gate = Faulty("a file cannot be read or written", *explained(error).problems)
         for name in _WRAPPED:
             setattr(workflow, name, partial(getattr(self, name), getattr(workflow, name)))
+
+    def examine_import(self) -> None:
+        try:
+            self._copies.add(importing.require_installed_copy(self._workflow))
+            if isinstance(self.gate, Gate):
+                importing.require_plain_module(self._workflow)
+        except Refusal as refusal:
+            self.gate = refusal
 
     @contextmanager
     def _refusing(self) -> Iterator[None]:
@@ -94,6 +109,7 @@ class _Hooks:
             if isinstance(self.gate, UserError):
                 raise self.gate
             self._require_plain_invocation()
+            self._require_covered_snakefiles()
             self.gate.admit()
             try:
                 yield
@@ -101,17 +117,19 @@ class _Hooks:
                 self.gate.release()
 
     def _require_plain_invocation(self) -> None:
-        workflow = self._workflow
-        settings = workflow.config_settings
+        settings = self._workflow.config_settings
         files = {Path(file).resolve() for file in settings.configfiles}
         if settings.config or files - {PLAN.resolve()}:
             raise Refusal(
                 "the plan was overridden on the command line",
                 f"Drop --config and --configfile. Make the change in {PLAN}, and approve it.",
             )
+
+    def _require_covered_snakefiles(self) -> None:
         covered = {path.resolve() for path in workflow_files(Path()).values()}
-        for file in workflow.included:
-            if Path(path := file.get_path_or_uri(secret_free=True)).resolve() not in covered:
+        for file in self._workflow.included:
+            path = file.get_path_or_uri(secret_free=True)
+            if path not in self._copies and Path(path).resolve() not in covered:
                 raise Refusal(
                     "a Snakefile is outside the warrant",
                     f"The warrant does not cover {path}. Run the project's own Snakefile.",
@@ -120,6 +138,7 @@ class _Hooks:
     def execute(self, original: Any, executor_plugin: Any, *args: Any, **kwargs: Any) -> Any:
         run = partial(original, executor_plugin, *args, **kwargs)
         if executor_plugin.common_settings.dryrun_exec:
+            self._dry = True
             return run()
         with self._admitted():
             if executor_plugin.common_settings.touch_exec:
@@ -174,12 +193,23 @@ class _Hooks:
             original()
         dag.spare_unaffected(workflow.dag)
         dag.take_turns_at_conda(workflow)
+        if self._dry:
+            self._foresee_refusal()
         if self._for_real:
             # Our own lock is held. Snakemake's would outlive a killed head, and need --unlock.
             workflow.persistence.lock = nullcontext
             for job in self._steps():
                 gate.require_within_budget(self._planned[job], dag.resources(job))
             gate.require_ready([self._planned[job] for job in self._steps()], self._executor)
+
+    def _foresee_refusal(self) -> None:
+        """So that `check` tells of a project's own rules before anyone signs for them."""
+        try:
+            self._require_covered_snakefiles()
+            for job in self._steps():
+                self._planned[job]
+        except Refusal as refusal:
+            raise _shown(refusal) from None
 
     def _plan_jobs(self, gate: Gate) -> None:
         self._planned = dag.Planned(self._workflow, gate.plan.targets, gate.given)

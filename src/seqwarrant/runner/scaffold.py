@@ -7,6 +7,7 @@ import os
 import re
 from collections import Counter
 from pathlib import Path
+from urllib.parse import quote
 
 from seqwarrant.governance.policies import founded
 from seqwarrant.governance.project import PLAN, POLICY, SHEET, Project
@@ -14,8 +15,10 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Endpoint, Person, Policy
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.locations import BUNDLED
+from seqwarrant.storage.sharing import write_for_group
 
 _TEMPLATES = BUNDLED / "config"
+_README = Path("config/README.md")
 _SAMPLE_FILE = re.compile(
     r"(?P<name>[^.].*?)(\.g)?\.(?:(?P<reads>bam|cram)|b?[bv]cf(\.b?gz)?)", re.I
 )
@@ -64,8 +67,10 @@ def create(
     """`slurm` holds the account, partition and gpu_partition, where they are known."""
     files = {
         Path("config", name): (_TEMPLATES / name).read_text()
-        for name in (PLAN.name, POLICY.name, SHEET.name, "README.md")
+        for name in (PLAN.name, POLICY.name, SHEET.name, _README.name)
     }
+    manual = f"]({quote(str(BUNDLED))}/docs/"  # The copy's links lead to the installed manual.
+    files[_README] = files[_README].replace("](../docs/", manual)
     files[Path("Snakefile")] = _SNAKEFILE
     files[POLICY] = (
         files[POLICY]
@@ -92,6 +97,7 @@ def create(
         str(folder / path) for path in (*files, Path("audit")) if (folder / path).exists()
     ]:
         raise UserError(f"{taken[0]} exists already. Choose a folder that holds no project.")
+    write_for_group(folder)
     for path, text in files.items():
         write_bytes(folder / path, text.encode())
     founded(project := Project(folder), Policy.read(folder / POLICY))

@@ -17,6 +17,11 @@ class UserError(Exception):
         return "\n".join(self.problems)
 
 
+def explained(error: OSError) -> UserError:
+    fix = " Ask its owner for access." * isinstance(error, PermissionError)
+    return UserError(f"{error.filename or 'seqwarrant'}: {error.strerror or error}.{fix}")
+
+
 @contextmanager
 def collecting(problems: list[str]) -> Iterator[None]:
     """Add the block's problems to a list and carry on, so that all are reported at once."""

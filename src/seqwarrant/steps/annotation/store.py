@@ -34,7 +34,7 @@ from seqwarrant.steps.annotation.sites import (
     read_sites,
     widened,
 )
-from seqwarrant.storage import digests
+from seqwarrant.storage import digests, sharing
 from seqwarrant.storage.locations import PACKAGE, home
 
 # What decides a store's content. A change to any of it leaves older stores unused.
@@ -165,11 +165,15 @@ def _find_or_build(
             return folder
     nearest = next(path for path in (places[0], *places[0].parents) if os.access(path, os.F_OK))
     place = places[0] if nearest.is_dir() and os.access(nearest, os.W_OK) else places[1]
+    if place == places[0]:
+        sharing.make_published(place.parent)
+        sharing.make_as_private_as(source.path, place)
     draft = place / f".{secrets.token_hex(6)}"
     draft.mkdir(parents=True)
     print(f"Building a store of {source.path}, which later runs reuse.", file=sys.stderr)
     try:
         _build(source, sorted(fields), reference, draft)
+        sharing.publish(draft, *draft.iterdir())  # The folder above says who may read.
         folder = place / _sealed_name(draft)
         try:
             draft.rename(folder)

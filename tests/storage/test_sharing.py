@@ -1,0 +1,57 @@
+import os
+import stat
+
+import pytest
+
+from seqwarrant.storage import sharing
+from tests.builders.project import seqwarrant
+
+
+@pytest.fixture(params=[0o077, 0o022])
+def umask(request):
+    before = os.umask(request.param)
+    yield request.param
+    os.umask(before)
+
+
+def mode(path):
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+@pytest.mark.parametrize(
+    ("folder", "file", "expected"),
+    [
+        (0o755, 0o644, 0o755),
+        (0o755, 0o640, 0o750),
+        (0o750, 0o644, 0o750),
+        (0o755, 0o600, 0o700),
+        (0o700, 0o644, 0o700),
+    ],
+)
+def test_a_store_is_for_those_who_can_read_its_source(
+    lab, monkeypatch, umask, folder, file, expected
+):
+    monkeypatch.setenv("SEQWARRANT_HOME", str(home := lab.home / "home"))
+    lab.root.chmod(0o755)
+    (lab / "data").chmod(folder)
+    (lab / "data/population.vcf.gz").chmod(file)
+    source = "p=data/population.vcf.gz:AF"
+    lab.cli("annotate", "-I", "data/A.vcf", "-O", "out.vcf", "--source", source).ok()
+    (place,) = (home / "stores").iterdir()
+    assert (mode(home), mode(home / "stores"), mode(place)) == (0o777 & ~umask, 0o755, expected)
+    assert {mode(path) for path in place.rglob("*")} == {0o755, 0o644}
+
+
+@pytest.mark.parametrize("folder", [0o2770, 0o2750, 0o770])
+def test_only_a_groups_own_folder_makes_a_project_the_groups(lab, umask, folder):
+    (project := lab.home / "study").mkdir()
+    project.chmod(folder)
+    seqwarrant(lab.home, "init", project, "--approver", "ada=ada.pub").ok()
+    assert {bool(mode(path) & stat.S_IWGRP) for path in project.rglob("*")} == {folder == 0o2770}
+    assert mode(project / "audit/ledger.jsonl") & 0o007 == 0o006 & ~umask
+
+
+def test_publishing_keeps_what_the_group_may_do(tmp_path):
+    tmp_path.chmod(0o2770)
+    sharing.publish(tmp_path)
+    assert mode(tmp_path) == 0o2775
