@@ -46,7 +46,7 @@ rule index_reads:
         UNSHARDED
     conda:
         "../envs/steps.yaml"
-    threads: plan.threads(4)
+    threads: plan.threads(1 if UNSHARDED else 4)  # A group keeps its CPUs to the end.
     resources:
         mem_mb=plan.memory(2000),
         runtime=plan.minutes(120),

@@ -49,7 +49,7 @@ def status(
         lines.append(("Samples", f"{tally}. --all lists them."))
         urgent = [row for name in _URGENCY for row in samples if row.state == name]
         rows = [*urgent[:_ROWS], *rows[len(samples) :]]
-    print_table(None, lines)
+    print_table(None, [*lines, *(("Next", advice) for advice in _advice(state))])
     if rows:
         print()
         _print_work(rows)
@@ -78,8 +78,7 @@ def _overview(state: "Status") -> list[tuple[str, str]]:
     if state.doubted:
         flagged = f"{state.doubted:,} of the samples may not be who the sheet says"
         lines.append(("Identity", f"{flagged}. See results/summary.html."))
-    lines += [("Refused", state.refusal or "")] * bool(state.refusal)
-    return lines + [("Next", advice) for advice in _advice(state)]
+    return lines + [("Refused", state.refusal or "")] * bool(state.refusal)
 
 
 def _advice(state: "Status") -> Iterator[str]:

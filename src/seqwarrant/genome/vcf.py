@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 import pysam
 
-from seqwarrant.genome import text, vcf_lines
+from seqwarrant.genome import candidates, text, vcf_lines
 from seqwarrant.genome.alleles import ALLELE, SCHEMA, UNKNOWN_CONTIG, normalise
 from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
@@ -44,8 +44,14 @@ class Vcf:
     def __init__(self, path: Path, quoting: bool = True) -> None:
         """Without `quoting`, no message shows a faulty record."""
         self.path, self._quoting = path, quoting
-        self._binary = text.beginning(path).startswith(b"BCF")
-        self.meta, names = vcf_lines.header(self._blocks(2**16), path)
+        beginning = text.beginning(path)
+        self._binary, self._table = beginning.startswith(b"BCF"), b""
+        try:
+            self.meta, names = vcf_lines.header(self._blocks(2**16), path)
+        except UserError:
+            if self._binary or not candidates.is_table(beginning):
+                raise
+            self.meta, names, self._table = [], FIXED, candidates.as_vcf(path, quoting)
         self.samples, self._has_format = names[9:], len(names) > len(FIXED)
         self.contigs = {
             entry["ID"]: int(entry["length"]) if entry.get("length", "").isdecimal() else None
@@ -151,6 +157,9 @@ class Vcf:
     def _blocks(
         self, size: int, advance: Callable[[int], object] = lambda _: None
     ) -> Iterator[bytes]:
+        if self._table:
+            yield self._table
+            return
         if not self._binary:
             whole = partial(vcf_lines.looks_whole, self.path)
             yield from text.blocks(self.path, size, advance, whole)

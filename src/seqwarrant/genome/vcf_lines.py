@@ -42,7 +42,8 @@ def header(blocks: Iterable[bytes], path: Path) -> tuple[list[str], list[str]]:
             break
     raise UserError(
         f"{path} is not a VCF: no line before its records names the columns #CHROM, POS, ID, REF, "
-        "ALT, QUAL, FILTER and INFO, separated by tabs. Add it; a list of sites may stop at ALT."
+        "ALT, QUAL, FILTER and INFO, separated by tabs. Add it. A list of candidates may instead "
+        "be a table with the columns chrom, pos, ref and alt."
     )
 
 

@@ -27,8 +27,8 @@ def require_ended(project: Project) -> None:
     if ids := _still_queued(project):
         raise Refusal(
             "jobs of an interrupted run are still on Slurm",
-            "The last run's jobs could overwrite this one's results. "
-            f"Wait for them, or run: scancel {' '.join(ids)}",
+            "They could overwrite this run's results, and their own cannot be kept, since nobody "
+            f"sees them end. Cancel them and start again: scancel {' '.join(sorted(ids))}",
         )
 
 

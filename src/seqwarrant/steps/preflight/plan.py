@@ -21,6 +21,7 @@ from seqwarrant.steps.preflight.alignments import inspect_reads
 from seqwarrant.steps.preflight.analyses import inspect_gwas, inspect_saturation
 from seqwarrant.steps.preflight.inspection import Inspection
 from seqwarrant.steps.preflight.pgx import inspect_pgx
+from seqwarrant.steps.preflight.repeats import folded
 from seqwarrant.steps.preflight.scoring import (
     evenly_spread,
     narrowing_problems,
@@ -126,8 +127,8 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
         )
     bases = sum(region.end - region.start for region in scope)
     return Findings(
-        problems=problems,
-        notes=notes,
+        problems=folded(problems, plan.samples, samples),
+        notes=folded(notes, plan.samples, samples),
         renamed=renamed,
         reference_bases=sum(reference.lengths.values()) if reference else 0,
         bases=bases,
