@@ -162,7 +162,7 @@ class Lab:
         return {str(path.relative_to(self.root)): path.read_bytes() for path in files}
 
     def variants(self):
-        return pl.read_parquet(self / "results/variants.parquet")
+        return pl.read_parquet(self / "results/variants.parquet", glob=False)
 
     def refuses(self, *arguments, reason, says="", **options):
         """A refusal starts no job, deletes nothing, says what to do, and is in the ledger."""
