@@ -234,7 +234,7 @@ def test_of_steps_that_fail_together_status_names_the_one_at_work_and_the_cure(f
         os.utime(finished / job["log"], (seconds, seconds))
         ledger.append("failed", job=job["seq"], reason="did not complete (Slurm: OUT_OF_MEMORY)")
     ledger.append("ended", outcome="failed", unfinished=[])
-    assert "--set-resources identity:mem_mb=" in finished.cli("status").ok().text
+    assert "Raise identity's mem_mb" in finished.cli("status").ok().text
 
 
 def test_status_and_methods_tell_of_identity_flags(finished):

@@ -86,7 +86,7 @@ def _advice(state: "Status") -> Iterator[str]:
         return
     for word, resource in _SHORTAGES.items():
         if row := next((row for row in state.work if word in (row.reason or "")), None):
-            yield f"Give {row.step} more, with --set-resources {row.step}:{resource}=NUMBER."
+            yield f"Raise {row.step}'s {resource}, under set-resources in the profile."
     if state.newer_plan or any(row.state != "done" for row in state.work):
         yield "Run snakemake with no target. It keeps what has finished."
 
