@@ -15,7 +15,7 @@ import yaml
 from seqwarrant.steps.simulate import simulate
 
 INSTALL = os.environ.get("SEQWARRANT_TEST_INSTALL")
-GROUP, ADA, BOB = 61000, 61001, 61002  # With no names, as on many a node.
+GROUP, ADA, BOB = 61000, 61001, 61002
 
 pytestmark = pytest.mark.skipif(
     os.geteuid() != 0 or not INSTALL,
@@ -30,6 +30,8 @@ def site():
         (site / "bin").mkdir()
         for name in ("bash", "ssh-keygen", "tee"):
             (site / "bin" / name).symlink_to(shutil.which(name))
+        accounts = (f"u{user}:x:{user}:{user}::/nonexistent:\n" for user in (ADA, BOB))
+        (site / "passwd").write_text("".join(accounts))
         yield site
 
 
@@ -38,7 +40,9 @@ def run(site, user, command, cwd, code=0):
     program, *arguments = command.split()
     variables = {"SEQWARRANT_HOME": site / "home", "SEQWARRANT_SITE_POLICY": site / "policy.yaml"}
     variables |= {"HOME": "/nonexistent", "PATH": site / "bin", "LANG": "C"}
-    become = ["unshare", "--net", "setpriv", f"--reuid={user}", f"--regid={user}"]
+    accounts = 'mount --bind "$0" /etc/passwd && exec "$@"'  # For this process alone.
+    become = ["unshare", "--net", "--mount", "sh", "-c", accounts, site / "passwd"]
+    become += ["setpriv", f"--reuid={user}", f"--regid={user}"]
     become += [f"--groups={GROUP}", "env", "-i", *(f"{k}={v}" for k, v in variables.items())]
     path = shutil.which(program, path=f"{INSTALL}/bin:{site}/bin")
     done = subprocess.run(
@@ -121,4 +125,4 @@ def test_two_users_share_a_home_and_each_others_projects(site):
         assert not (project / "work/stores").exists()  # The administrator's served.
         assert list(project.glob("work/cache/seqwarrant/numba/**/*.nbc"))
         entries = map(json.loads, (project / "audit/ledger.jsonl").read_text().splitlines())
-        assert {entry["user"] for entry in entries} == {str(ADA), str(BOB)}
+        assert {entry["user"] for entry in entries} == {f"u{ADA}", f"u{BOB}"}

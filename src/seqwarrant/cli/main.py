@@ -14,6 +14,7 @@ import typer
 
 from seqwarrant import __version__
 from seqwarrant.spec.errors import UserError, explained
+from seqwarrant.storage.locations import in_project
 from seqwarrant.storage.sharing import write_for_group
 
 # Each is a module here, with a function or a Typer of the same name.
@@ -86,7 +87,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A locale may lack a letter of someone's name.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        if os.path.isdir("audit"):  # noqa: PTH112  (Path's raises in a folder that is closed to us.)
+        if in_project():
             write_for_group(Path())
         if chosen == "step":
             import_module("seqwarrant.cli.step").step(sys.argv[2:])

@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-import platformdirs
 import pysam
 from pysam.utils import SamtoolsError
 
@@ -17,6 +16,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, merged
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import replacing
+from seqwarrant.storage.locations import cache
 
 
 class Reference:
@@ -106,7 +106,7 @@ def _open(path: Path) -> pysam.FastaFile:
     indexes = [Path(f"{path}{suffix}") for suffix in suffixes]
     if copied or not _indexes_fit(path, *indexes):
         key = digests.of_value([str(path.resolve()), digests.stamp(path)])
-        kept = platformdirs.user_cache_path("seqwarrant") / "references" / f"{key}.fa"
+        kept = cache() / "references" / f"{key}.fa"
         indexes = [Path(f"{kept}{suffix}") for suffix in suffixes]
         if copied:
             if not kept.exists():

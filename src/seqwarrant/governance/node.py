@@ -25,7 +25,7 @@ from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.policy import site_policy
 from seqwarrant.spec.tools import read_plan
 from seqwarrant.steps.calling.deepvariant import program
-from seqwarrant.storage.locations import home
+from seqwarrant.storage.locations import home, nearest_existing
 
 SLURM_PATIENCE_S = 5.0
 _OPENSSH = (8, 1)  # The first with `ssh-keygen -Y`.
@@ -140,7 +140,7 @@ def _site_policy() -> Finding:
 
 
 def _home() -> Finding:
-    nearest = next(path for path in (home(), *home().parents) if os.access(path, os.F_OK))
+    nearest = nearest_existing(home())
     parts = [nearest, *(home() / name for name in _SHARED)]
     if closed := [p for p in parts if os.access(p, os.F_OK) and not os.access(p, os.X_OK)]:
         fix = "Ask its owner to open it, as with chmod a+rx."

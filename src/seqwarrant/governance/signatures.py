@@ -1,5 +1,6 @@
 """SSH signatures, made and checked by stock `ssh-keygen`."""
 
+import os
 import subprocess
 import tempfile
 from collections.abc import Collection
@@ -15,9 +16,15 @@ from seqwarrant.storage.digests import canonical
 
 def _keygen(*arguments: str | Path, text: str = "") -> subprocess.CompletedProcess[bytes]:
     try:
-        return subprocess.run(["ssh-keygen", *arguments], input=text.encode(), capture_output=True)
+        done = subprocess.run(["ssh-keygen", *arguments], input=text.encode(), capture_output=True)
     except FileNotFoundError:
         raise UserError("ssh-keygen is not on PATH. Install OpenSSH 8.1 or newer.") from None
+    if done.stderr.startswith(b"No user exists"):  # Else every signature would look forged.
+        raise UserError(
+            f"ssh-keygen does not run for user {os.getuid()}, who has no account here. "
+            "In a container, mount /etc/passwd, or add the user to it."
+        )
+    return done
 
 
 def _namespace(kind: type[Frozen]) -> str:

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from seqwarrant.governance.code import module_digest
-from seqwarrant.governance.project import WORK
 from seqwarrant.storage import digests
 from seqwarrant.storage.locations import PACKAGE
 
@@ -61,9 +60,7 @@ def shell_prefix(conda: bool) -> str:
     """Makes `seqwarrant` in a rule mean this very copy, in whatever environment the job has."""
     python = ["python", "-I"] if conda else [sys.executable, "-P"]
     command = shlex.join([*python, str(PACKAGE / "__main__.py")])
-    # Where a node has no HOME to write to, each job would compile and hash the same things again.
-    cache = f'[ -w "${{XDG_CACHE_HOME:-${{HOME-}}}}" ] || export XDG_CACHE_HOME="$PWD/{WORK}/cache"'
-    prefix = f'set -euo pipefail; {cache}; seqwarrant() {{ {command} "$@"; }}; '
+    prefix = f'set -euo pipefail; seqwarrant() {{ {command} "$@"; }}; '
     return prefix.replace("{", "{{").replace("}", "}}")  # Snakemake formats it.
 
 

@@ -1,6 +1,10 @@
-"""The folders that seqwarrant ships with, and the one that it fills."""
+"""The folders that seqwarrant ships with, and those that it fills."""
 
+import atexit
+import functools
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import platformdirs
@@ -18,3 +22,30 @@ def home() -> Path:
 
 def resource_folder() -> Path:
     return home() / "resources"
+
+
+def nearest_existing(path: Path) -> Path:
+    return next(each for each in (path, *path.parents) if os.access(each, os.F_OK))
+
+
+def can_fill(folder: Path) -> bool:
+    """Whether it can be written to, once it is made."""
+    nearest = nearest_existing(folder)
+    return nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)
+
+
+def cache() -> Path:
+    """What can be made again. A node's HOME may be read-only or absent: then a project serves."""
+    places = [platformdirs.user_cache_path("seqwarrant")]
+    places += [Path("work/cache/seqwarrant").absolute()] * in_project()
+    return next(filter(can_fill, places), None) or _passing_cache()
+
+
+def in_project() -> bool:
+    return os.access("config/policy.yaml", os.F_OK) or os.access("audit/ledger.jsonl", os.F_OK)
+
+
+@functools.cache
+def _passing_cache() -> Path:
+    atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(prefix="seqwarrant-"), True)
+    return Path(folder)

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-import platformdirs
 from llvmlite import ir
 from numba import config, njit, types
 from numba.core.registry import cpu_target
@@ -19,6 +18,7 @@ from numpy.typing import NDArray
 
 from seqwarrant.models.splicing import CHANNELS, Floats, Ints
 from seqwarrant.storage import digests
+from seqwarrant.storage.locations import cache
 
 Complexes = NDArray[np.complex64]
 Row = Any  # All channels of one position, in registers. Compiled code only.
@@ -131,7 +131,7 @@ def _cached(function: Function) -> Function:
 
     Numba tells CPUs apart, but unlike nodes that fill one folder at once can mix up its files.
     """
-    root = Path(config.CACHE_DIR or platformdirs.user_cache_path("seqwarrant") / "numba")
+    root = Path(config.CACHE_DIR or cache() / "numba")
     shared, config.CACHE_DIR = config.CACHE_DIR, str(root / digests.of_value(_CPU)[:16])
     with suppress(RuntimeError):  # Nowhere is writable: compile in each process.
         cast(Any, function).enable_caching()

@@ -1,0 +1,20 @@
+import pytest
+
+from seqwarrant.storage.locations import cache
+
+
+@pytest.fixture
+def no_home(monkeypatch):
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv("HOME", "/dev/null/absent")  # Not even root can make it.
+
+
+def test_with_no_home_a_project_keeps_the_index_of_its_reference(lab, no_home):
+    lab.approve().ok()
+    assert list(lab.root.glob("work/cache/seqwarrant/references/*.fai"))
+
+
+def test_with_no_home_and_no_project_the_cache_is_a_private_folder(tmp_path, monkeypatch, no_home):
+    monkeypatch.chdir(tmp_path)
+    assert cache().stat().st_mode & 0o777 == 0o700
+    assert list(tmp_path.iterdir()) == []
