@@ -29,7 +29,7 @@ L"
 )
 def test_keys_are_read_however_they_were_saved(tmp_path, text, encoding):
     (tmp_path / "keys").write_text(text, encoding, newline="\r\n")
-    assert read_trusted([tmp_path / "keys"]) == {ADA: "Ada L", BOB: "Bob"}
+    assert read_trusted([tmp_path / "keys"]) == {ADA: "Ada L (keys)", BOB: "Bob (keys)"}
 
 
 def test_a_folder_gives_its_public_keys_and_nothing_else(tmp_path):

@@ -129,9 +129,19 @@ def test_what_cannot_be_read_is_one_named_fault(finished, monkeypatch):
     finished.cli("export", "out").ok()
     monkeypatch.setattr(digests, "of_file", of_file)  # Root reads anything.
     assert faults(finished, "out").startswith("rules/call.smk cannot be read. Mend")
-    monkeypatch.setattr("os.access", lambda path, _: "results/calls" not in str(path))
+    closed = ("project/results/calls", "out/rules")
+    monkeypatch.setattr("os.access", lambda path, _: not str(path).endswith(closed))
+    assert (
+        faults(finished, "out") == "rules/ cannot be read. Mend its permissions, or copy it again."
+    )
     named = [fault.partition(" cannot be read.")[0] for fault in faults(finished).splitlines()]
     assert named == ["results/calls/", "results/variants.tsv"]
+
+
+def test_an_edited_warrant_is_one_fault_and_not_one_for_each_job(finished):
+    finished.replace(next((finished / "audit/warrants").glob("*.json")), "A test", "A lie")
+    (fault,) = faults(finished).splitlines()
+    assert "was edited after it was signed" in fault
 
 
 def test_a_run_that_the_ledger_does_not_know_is_named(finished):
@@ -172,7 +182,7 @@ def test_only_trusted_keys_may_have_signed(finished):
     keys = ("--trusted-keys", finished.home / "bob.pub")
     assert "signed as approver and requester, and is not among the" in faults(finished, *keys)
     verdict = finished.cli("verify", "--json", *keys, "--trusted-keys", finished.home / "ada.pub")
-    assert [signer["trusted_as"] for signer in verdict.ok().json["signers"]] == ["ada.pub line 1"]
+    assert [signer["trusted_as"] for signer in verdict.ok().json["signers"]] == ["line 1 (ada.pub)"]
     assert "private key" in finished.cli("verify", "--trusted-keys", finished.home / "ada").text
 
 

@@ -31,6 +31,8 @@ def test_it_tells_what_was_run_and_all_that_came_after(finished):
     assert "self-approved signed with --yes" in text
     assert f"superseded {len(finished.ledger('submitted'))} " in text
     assert "revoked 0 " in text
+    assert "The run ended: completed. " in text
+    assert "was revoked with no signature" in text
     assert f"{len(finished.results())} <b>Seen" in text
     assert "run it was revoked 2 " in text
     assert "Days a warrant lasts 30 " in text

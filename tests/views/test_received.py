@@ -42,6 +42,7 @@ def test_a_stored_export_still_verifies_and_reads(desk):
     assert "Releasers: cyd" in seqwarrant(desk, "log", "-C", "export.zip", "--plans").ok().text
     traced = seqwarrant(desk, "trace", "-C", "export.zip", "results/variants.tsv").ok().text
     assert "model.ci-spliceai.weights" in traced
+    assert "--with-results" in seqwarrant(desk, "twin", "-C", "export.zip", "A").text
 
 
 @pytest.mark.parametrize(("top", "slash"), [("export/", "/"), ("To ada/export/", "\\"), ("", "/")])

@@ -33,6 +33,7 @@ class Replay:
         self.sealed_children: dict[str, str] = {}  # Their heads at that entry.
         self.jobs = 0
         self._inputs: dict[str, dict[str, str]] = {}  # By warrant: each link's digest.
+        self._unread: set[str] = set()  # Warrants. Each is one fault, and not one for every job.
         judges = {
             "approved": self._approved,
             "adopted": self._adopted,
@@ -48,7 +49,8 @@ class Replay:
             found: list[str] = []
             try:
                 try:
-                    if judge := judges.get(entry["event"]):
+                    judge = judges.get(entry["event"])
+                    if judge and entry.get("warrant") not in self._unread:
                         found += judge(entry)
                 except UserError as error:
                     found += error.problems
@@ -64,8 +66,13 @@ class Replay:
 
     def _approved(self, entry: Entry) -> Iterator[str]:
         history, sha256 = self.history, entry["warrant"]
-        signed = stored(self._project, Warrant, sha256)
-        self.warrants[sha256] = warrant = opened(signed, Warrant)
+        try:
+            signed = stored(self._project, Warrant, sha256)
+            self.warrants[sha256] = warrant = opened(signed, Warrant)
+        except UserError as error:
+            self._unread.add(sha256)
+            yield f"{' '.join(error.problems)} So nothing that was done under it can be checked."
+            return
         bound = warrant.covers.inputs
         self._inputs[sha256] = {str(link(name, each)): each.sha256 for name, each in bound.items()}
         self._signed(warrant.approver, "approver")
@@ -103,7 +110,7 @@ class Replay:
         release = opened(signed, Release)
         self._signed(release.releaser, "releaser")
         if not (warrant := self.warrants.get(release.warrant)):
-            yield "The release names a warrant that this ledger lacks."
+            yield "The release names a warrant that this ledger lacks, or that cannot be read."
         elif wrong := list(releases.faults(signed, self.history, warrant)):
             yield from wrong
         elif entry["releaser"] != release.releaser.plain():

@@ -58,7 +58,7 @@ def _keys(path: Path) -> Iterator[tuple[str, str]]:
                 "here. Remove the line or, if you trust the key outright, the limit."
             )
         owner = (match["before"] or match["after"] or "").strip()
-        yield f"{match['type']} {match['blob']}", owner or f"{path.name} line {number}"
+        yield f"{match['type']} {match['blob']}", f"{owner or f'line {number}'} ({path.name})"
 
 
 def _as_line(block: re.Match[str]) -> str:

@@ -108,7 +108,7 @@ def verify(
     verdict = Verdict(
         faults=[*broken, *replay.faults, *results.faults, *given.faults],
         strays=strays,
-        approval=warrant and _approval(history, warrant),
+        approval=_approval(history, warrant) if warrant else None,
         unchecked=[*results.absent, *given.absent],
         keys_trusted=trusted is not None,
         unsealed=sum(entry["seq"] > replay.sealed for entry in entries),

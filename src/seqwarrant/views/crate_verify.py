@@ -100,6 +100,12 @@ def _disagreements(top: Record, files: list[_Entity]) -> Iterator[str]:
         for path in record.signed_files():
             known[record.prefix + path] = Known(digests.of_file(record.project.root / path))
     present = {p.relative_to(folder).as_posix(): p for p in walk(folder) if p.exists()}
+    closed = tuple(
+        f"{n}/" for n, path in present.items() if path.is_dir() and not path.is_symlink()
+    )
+    if closed:
+        yield from (f"{name} {UNREADABLE}" for name in sorted(closed))
+        return
     stated, hashed = {file.path: file for file in files}, partial(if_readable, digests.Digests())
     if PAGE in stated:  # Nobody signs it, so it is held only to the description.
         known[PAGE] = Known(stated[PAGE].sha256)
@@ -118,7 +124,5 @@ def _disagreements(top: Record, files: list[_Entity]) -> Iterator[str]:
         elif size is not None and file.size != str(size):
             yield f"{METADATA} gives the wrong size for {file.path}."
     for path in sorted(present.keys() - known.keys() - {METADATA}):
-        if present[path].is_dir() and not present[path].is_symlink():
-            yield f"{path}/ {UNREADABLE}"
-        elif not any(fnmatch(path, pattern) for pattern in ignored):
+        if not any(fnmatch(path, pattern) for pattern in ignored):
             yield f"{path} is no part of the export. If you put it there, move it out."

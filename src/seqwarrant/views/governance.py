@@ -18,11 +18,15 @@ from seqwarrant.registry.cards import model_cards
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Covers, Release, Warrant
-from seqwarrant.views import policy
+from seqwarrant.views import log, policy
 from seqwarrant.views.pages import write_page
 from seqwarrant.views.plan import describe, signers
 from seqwarrant.views.software import covered_card
-from seqwarrant.views.verdict import headline, statements
+from seqwarrant.views.verdict import INCOMPLETE, headline, statements
+
+# The others can name a gene, a server or a folder.
+_TOLD = ("approved", "adopted", "revoked", "started", "reused", "ended", "released")
+_LINES = 100
 
 
 class _Issued(NamedTuple):
@@ -59,6 +63,11 @@ def write(project: Project, verdict: Verdict, out: Path) -> None:
         later_policy=warrant and warrant.covers.rules.authority != replay.history.authority,
         warrants=list(_warrants(replay, entries)),
         releases=list(_releases(project, entries)),
+        history=[
+            (line, ("Note", INCOMPLETE) in line.details)
+            for line in log.log(project, log.Filter(_TOLD, last=_LINES))[0]
+        ],
+        most_lines=_LINES,
         refusals=_refusals(entries),
         models=[{"card": card} for card in cards],
         revised=warrant and sorted(set(models) - _as_signed(cards, warrant.covers)),

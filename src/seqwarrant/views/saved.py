@@ -20,10 +20,15 @@ GENES = "work/reference/genes.parquet"
 def vouched(project: Project, path: str | Path) -> Path:
     """`path` starts at the project's folder."""
     file, recorded = project.root / path, project.history.digest(str(path))
-    if recorded is None or not file.is_file():
+    if recorded is None:
         raise UserError(
-            f"{path} has not been made under a warrant, or is gone. "
+            f"{path} has not been made under a warrant. "
             "Approve the plan and run it to its end; `seqwarrant status` says where it stands."
+        )
+    if not file.is_file():
+        raise UserError(
+            f"{path} was made, but is gone. In a project, run `snakemake` again. "
+            "An export holds results only if it was made with --with-results."
         )
     digest = project.digests(file)
     project.digests.save()
