@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from seqwarrant.spec.documents import Frozen, parse_yaml
+from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.yaml_text import parse_yaml
 
 
 class Skill(Frozen):

@@ -53,14 +53,15 @@ def init(
 
 
 def _person(text: str) -> "Person":
-    from seqwarrant.spec.documents import decode, read_bytes, typed_path
+    from seqwarrant.governance.trust import read_trusted
+    from seqwarrant.spec.documents import typed_path
     from seqwarrant.spec.errors import UserError
     from seqwarrant.spec.policy import Person
 
     name, _, file = text.partition("=")
     if not file:
         raise UserError(f"{text!r} is not {_PERSON}. Write it as ada=~/.ssh/id_ed25519.pub.")
-    key = decode(read_bytes(path := typed_path(file), 2**20))
-    if "PRIVATE KEY" in key:
-        raise UserError(f"{path} is a private key. Give its public half, {path}.pub.")
+    key, *others = read_trusted([path := typed_path(file)])
+    if others:
+        raise UserError(f"{path} holds several keys. Give a file with {name}'s key alone.")
     return Person.parse({"name": name, "key": key}, str(path))

@@ -11,11 +11,12 @@ from seqwarrant.governance.policies import as_written
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.proposal import examine
 from seqwarrant.registry.routing import Chosen, Need, NoMatch, Question, route
-from seqwarrant.spec.documents import MAX_YAML_BYTES, Frozen, decode, parse_yaml, read_bytes
+from seqwarrant.spec.documents import Frozen, decode, read_bytes
 from seqwarrant.spec.editing import edited, put
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Only, Plan, Saturate, Source
 from seqwarrant.spec.regions import is_path
+from seqwarrant.spec.yaml_text import MAX_YAML_BYTES, parse_yaml
 from seqwarrant.storage.atomic import replacing
 
 _SCOPE = ("subset", "regions")

@@ -1,9 +1,10 @@
 """The plan in its normal form: defaults filled in, and logical names in place of paths."""
 
 import os
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from seqwarrant.governance.names import (
     DEEPVARIANT,
@@ -27,14 +28,33 @@ from seqwarrant.registry.code import named_by
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
-from seqwarrant.spec.plan import Call, Pgx, Plan, Score, Standing
-from seqwarrant.spec.regions import Region, as_bed, is_path, merged, parse_region, read_bed
+from seqwarrant.spec.plan import Call, Impact, Pgx, Plan, Rank, Score, Standing
+from seqwarrant.spec.regions import (
+    Region,
+    as_bed,
+    is_path,
+    merged,
+    parse_region,
+    read_bed,
+    rejoined,
+)
 from seqwarrant.spec.sheet import Sample, read_sheet
 from seqwarrant.steps.calling.deepvariant import program
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
 
 _REGIONS_SPELLED_OUT = 50
+
+
+def _why_unreadable(text: str, kind: str) -> str:
+    shown = text if text.isprintable() else repr(text)
+    if os.access(typed_path(text), os.F_OK):
+        return f"{shown} cannot be read as a {kind}. Give its path from the project's folder."
+    # macOS stores an accent apart from its letter, and web pages have spaces of their own.
+    for twin in (unicodedata.normalize(form, text) for form in ("NFKC", "NFKD")):
+        if os.access(typed_path(twin), os.F_OK):
+            return f"{text!a} does not exist, but {twin!a} does. Copy the name from `ls`."
+    return f"{shown} does not exist. Give its path from the project's folder."
 
 
 @dataclass
@@ -57,10 +77,7 @@ class Normal:
         elif not os.access(path, os.R_OK) or not (
             path.is_file() if kind == "file" else path.is_dir()
         ):
-            state = f"cannot be read as a {kind}" if os.access(path, os.F_OK) else "does not exist"
-            self.problems.append(
-                f"{where}: {text} {state}. Give its path from the project's folder."
-            )
+            self.problems.append(f"{where}: {_why_unreadable(text, kind)}")
         else:
             self.files[name] = path
             self.data.append(path)
@@ -99,7 +116,7 @@ class Normal:
 
     def _regions(self, given: tuple[str, ...] | str) -> None:
         regions = []
-        for text in [given] if isinstance(given, str) else given:
+        for text in [given] if isinstance(given, str) else rejoined(given):
             if is_path(text):
                 regions += self._read_bed(text)
             else:
@@ -149,6 +166,18 @@ class Normal:
             if models[entry.score] in unable
         )
 
+    def _rank(self, plan: Plan) -> None:
+        """Two of its lists are sets, and a default that is spelled out is still the default."""
+        rank, models = plan.rank, {entry.name: entry.model for entry in plan.score}
+        own = {card.name: card.threshold for card in self.cards}
+        usual = plan.model_copy(update={"rank": Rank()}).frequency_columns
+        columns = sorted(set(plan.frequency_columns))
+        self.plan["rank"] |= {
+            "impacts": [impact for impact in get_args(Impact) if impact in rank.impacts],
+            "thresholds": {n: t for n, t in rank.thresholds.items() if t != own.get(models[n])},
+            "frequencies": None if columns == sorted(usual) else columns,
+        }
+
     def _pgx(self, pgx: Pgx) -> None:
         for key, name in (("definitions", DEFINITIONS), ("recommendations", RECOMMENDATIONS)):
             if text := getattr(pgx, key):
@@ -158,6 +187,7 @@ class Normal:
         folder = typed_path(terms.folder).resolve()
         inside = folder.is_relative_to(Path.cwd())  # It then moves with the project.
         self.plan["standing"]["folder"] = os.path.relpath(folder) if inside else str(folder)
+        self.plan["standing"]["entry_points"] = sorted(set(terms.entry_points))
         self.data.append(folder)
         self.problems += (
             f"{sample.path} is outside standing.folder, {terms.folder}, or is a link out of it."
@@ -190,5 +220,6 @@ class Normal:
             with collecting(self.problems):
                 self._score(index, entry)
         self._analyses(plan)
+        self._rank(plan)
         if plan.pgx:
             self._pgx(plan.pgx)

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.documents import MAX_YAML_BYTES, decode, parse_yaml, read_bytes
+from seqwarrant.spec.documents import decode, read_bytes
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.resources import ResourceCard
+from seqwarrant.spec.yaml_text import MAX_YAML_BYTES, parse_yaml
 from seqwarrant.storage.locations import BUNDLED, home
 
 

@@ -4,13 +4,11 @@ import functools
 import os
 import shutil
 from pathlib import Path
-from typing import Any
 
-import yaml
-
-from seqwarrant.spec.documents import MAX_YAML_BYTES, decode, parse_yaml, read_bytes, typed_path
+from seqwarrant.spec.documents import decode, read_bytes, typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.tools import ToolCard, ToolsFile
+from seqwarrant.spec.yaml_text import MAX_YAML_BYTES, parse_yaml
 from seqwarrant.storage.locations import BUNDLED
 
 
@@ -27,10 +25,7 @@ def tools_file(path: Path) -> ToolsFile:
 
 @functools.lru_cache(maxsize=64)
 def _parsed(content: bytes, path: Path) -> ToolsFile:
-    text = decode(content)
-    if not path.is_relative_to(BUNDLED / "registry"):
-        parse_yaml(text, str(path))  # For its limits and messages. A JSON Schema needs numbers.
-    data: Any = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    data = parse_yaml(decode(content), str(path))
     if isinstance(data, list) or (isinstance(data, dict) and "tool_id" in data):
         data = {"tools": data if isinstance(data, list) else [data]}
     file = ToolsFile.parse(data, str(path))

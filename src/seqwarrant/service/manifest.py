@@ -61,7 +61,8 @@ class Row(Frozen):
 def read_manifest(path: Path, problems: list[str]) -> list[Row]:
     """The valid rows. Each faulty row adds to `problems`; a faulty table raises a UserError."""
     try:
-        table = read_table(path, _SPELLINGS["file"], _SPELLINGS.keys(), quoting=False)
+        names = sum(_SPELLINGS.values(), ())
+        table = read_table(path, _SPELLINGS["file"], _SPELLINGS, quoting=False, spellings=names)
     except UserError as error:
         raise UserError(*(text.replace(str(path), _WHERE) for text in error.problems)) from None
     if not 0 < len(table) <= MAX_SAMPLES:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from pydantic import AfterValidator, Field, PositiveInt, create_model, model_validator
 
-from seqwarrant.spec.documents import Frozen, Name
+from seqwarrant.spec.documents import MAX_WHOLE, Frozen, Name
 from seqwarrant.spec.errors import UserError
 
 Task = Literal["splicing", "missense", "accessibility", "expression", "likelihood", "embedding"]
@@ -46,6 +46,11 @@ class Parameter(Frozen):
     choices: tuple[str, ...] = ()
     minimum: int | None = None
     maximum: int | None = None
+
+    @property
+    def most(self) -> int | None:
+        unbounded = self.type == "integer" and self.maximum is None and not self.choices
+        return MAX_WHOLE if unbounded else self.maximum
 
 
 def _inside(name: str) -> str:
@@ -137,7 +142,7 @@ class ModelCard(Frozen):
         fields: dict[str, Any] = {
             name: (
                 Literal[*p.choices] if p.choices else _TYPES[p.type],
-                Field(p.default, ge=p.minimum, le=p.maximum, validate_default=True),
+                Field(p.default, ge=p.minimum, le=p.most, validate_default=True),
             )
             for name, p in self.parameters.items()
         }

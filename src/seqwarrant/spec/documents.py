@@ -4,21 +4,23 @@ import difflib
 import json
 import os
 import re
+import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Self, get_args
 
-import yaml
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.yaml_text import MAX_YAML_BYTES, parse_yaml
 from seqwarrant.storage.locations import resource_folder
 
 MAX_JSON_BYTES = 64 * 2**20
-MAX_YAML_BYTES = 2**20
-MAX_YAML_VALUES = 100_000
-MAX_YAML_DEPTH = 32
+MAX_JSON_DEPTH = 100
+MAX_WHOLE = 10**12  # For a count or an amount that has no bound of its own.
+MAX_PROBLEMS = 100  # Told of one document.
+_SHELL_PIPES = ("/dev/fd/", "/dev/stdin", "/proc/self/fd/")
 
 
 def _safe_name(name: str) -> str:
@@ -31,6 +33,7 @@ def _safe_name(name: str) -> str:
 
 # Names become paths, wildcards, columns and VCF keys.
 Name = Annotated[str, AfterValidator(_safe_name)]
+Count = Annotated[int, Field(gt=0, le=MAX_WHOLE)]
 
 
 class Frozen(BaseModel):
@@ -47,7 +50,8 @@ class Frozen(BaseModel):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise UserError(*(f"{where}: {_explain(cls, e)}" for e in error.errors())) from None
+            errors = error.errors()[:MAX_PROBLEMS]
+            raise UserError(*(f"{where}: {_explain(cls, e)}" for e in errors)) from None
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -74,8 +78,11 @@ def _explain(model: type[BaseModel], error: ErrorDetails) -> str:
         return f"unknown key {place}. " + (f"Did you mean {close[0]}?" if close else "Remove it.")
     if error["type"] == "missing":
         return f"{place} is missing. Add it."
+    if error["input"] is None and not place:
+        return "it is empty. Fill it in, or restore it."
     advice = {
         "model_type": "write it as `key: value` pairs",
+        "too_long": f"give at most {error.get('ctx', {}).get('max_length')} entries",
         "tuple_type": "write it as a list, in [brackets]",
     }.get(error["type"], error["msg"].removeprefix("Value error, ").replace("Input should", "must"))
     if isinstance(error["input"], dict):
@@ -92,77 +99,33 @@ def typed_path(text: str) -> Path:
     """A path as a person writes it, with ~ for a home folder, or `resource:NAME` in its place."""
     if name := named_resource(text):
         return resource_folder() / name
+    if "/" not in text:
+        text = text.replace("\\", "/")  # As Windows writes it.
     return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises for an unknown user.)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
+        # A pipe could keep us waiting for ever. One that a shell made, with <(...), is meant.
+        piped, found = str(path).startswith(_SHELL_PIPES), path.stat()
+        if not (piped or stat.S_ISREG(found.st_mode)):
+            raise UserError(f"{path} is a folder, a pipe or a device. Give the path of a file.")
         with path.open("rb") as file:
-            content = file.read(limit + 1)
+            content = file.read(limit + 1) if found.st_size <= limit else b""
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}. Check the path and its permissions.") from None
-    if len(content) > limit:
+    if max(found.st_size, len(content)) > limit:
         raise UserError(f"{path} is over the limit of {limit >> 20} MiB. Is it the right file?")
     return content
 
 
 def decode(content: bytes) -> str:
-    """By its byte order mark, else as UTF-8, else as Windows saves it."""
+    """By its byte order mark, else as UTF-8, else as Windows saves it. Nothing is guessed."""
     from bs4.dammit import UnicodeDammit
 
-    return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-
-
-class _Loader(yaml.SafeLoader):
-    """Leaves scalars as text for the schema to convert, so `007`, `NO` and `1:30` survive."""
-
-    yaml_implicit_resolvers = {  # noqa: RUF012
-        first: [(tag, pattern) for tag, pattern in found if tag.endswith((":null", ":merge"))]
-        for first, found in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
-
-    def construct_document(self, node: yaml.Node) -> Any:
-        # Walked with aliases expanded, before anything is built from them.
-        pending, count = [(node, 0)], 0
-        while pending:
-            (item, depth), count = pending.pop(), count + 1
-            if count > MAX_YAML_VALUES or depth > MAX_YAML_DEPTH:
-                raise RecursionError
-            if isinstance(item, yaml.SequenceNode):
-                pending += [(child, depth + 1) for child in item.value]
-            elif isinstance(item, yaml.MappingNode):
-                seen = set()
-                for key, child in item.value:
-                    if str(key.value) in seen:
-                        problem = f"{key.value} is given twice"
-                        raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                    seen.add(str(key.value))
-                    pending.append((child, depth + 1))
-        return super().construct_document(node)
-
-
-class _DefaultingLoader(_Loader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        # A key with nothing after it, as when its entries are commented out, takes its default.
-        return {k: v for k, v in super().construct_mapping(node, deep).items() if v is not None}
-
-
-def parse_yaml(text: str, where: str, keep_nulls: bool = False) -> Any:
-    try:
-        return yaml.load(text, _Loader if keep_nulls else _DefaultingLoader)
-    except RecursionError:
-        raise UserError(
-            f"{where} is over the limit of {MAX_YAML_VALUES:,} values or {MAX_YAML_DEPTH} levels, "
-            "with its aliases expanded. Simplify it."
-        ) from None
-    except yaml.MarkedYAMLError as error:
-        line = f" line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(
-            f"{where}{line}: {error.problem}. Correct the YAML: indent with spaces, give each "
-            "key once, and quote text that holds ': ' or ' #'."
-        ) from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise UserError(f"{where} is not YAML ({error}). Save it as plain text.") from None
+    # Latin-1 takes any byte, so the text never depends on which detectors are installed.
+    encodings = ["utf-8", "cp1252", "latin-1"]
+    return (content and UnicodeDammit(content, user_encodings=encodings).unicode_markup) or ""
 
 
 def read_yaml(path: Path) -> Any:
@@ -171,9 +134,16 @@ def read_yaml(path: Path) -> Any:
 
 def parse_json(text: str | bytes, where: str) -> Any:
     try:
-        return json.loads(text)
+        value = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise UserError(f"{where} is not JSON ({error}). Ask for a fresh copy.") from None
+    level: list[Any] = [[value]]
+    for _ in range(MAX_JSON_DEPTH + 1):
+        inner = (part.values() if isinstance(part, dict) else part for part in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    if level:
+        raise UserError(f"{where} is over the limit of {MAX_JSON_DEPTH} levels. Simplify it.")
+    return value
 
 
 def read_json(path: Path) -> Any:

@@ -10,14 +10,21 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 
-from seqwarrant.spec.documents import parse_yaml
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.yaml_text import parse_yaml, tidy
+
+MAX_EDITED = 256 * 2**10  # Characters. ruamel.yaml takes seconds for these.
 
 
 def edited(text: str, where: str, change: Callable[[dict[str, Any]], None]) -> str:
     """The text after `change` to its mapping: the very same text, if that changes no value."""
     meaning = parse_yaml(text, where)  # It holds the limits, and explains faulty YAML.
-    source = text.replace("\r\n", "\n")
+    if len(text) > MAX_EDITED:
+        raise UserError(
+            f"{where} is over the limit of {MAX_EDITED >> 10} KiB for a change by command. "
+            "Edit it by hand, or move its regions to a BED file."
+        )
+    source = tidy(text.replace("\r\n", "\n")).replace("\t", " ")  # ruamel.yaml takes no tab.
     yaml = _in_the_style_of(source)
     try:
         document = yaml.load(source) or CommentedMap()
@@ -62,6 +69,6 @@ def _in_the_style_of(text: str) -> YAML:
 def _with_comments(old: list[str], new: list[str]) -> Iterator[str]:
     """ruamel.yaml ties a comment to the value before it, and loses it with that value."""
     kept = {line.strip() for line in new}
-    for _, i, j, k, m in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+    for _, i, j, k, m in difflib.SequenceMatcher(None, old, new).get_opcodes():
         yield from new[k:m]
         yield from (x for x in old[i:j] if x.lstrip().startswith("#") and x.strip() not in kept)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import ConfigDict, Field, PositiveFloat, field_validator, model_validator
 
-from seqwarrant.spec.documents import Frozen, Name
+from seqwarrant.spec.documents import Count, Frozen, Name
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.literature import Searches
 from seqwarrant.spec.regions import Region, parse_region
@@ -50,7 +50,7 @@ class Source(Frozen):
 
     name: Name
     vcf: Text
-    fields: tuple[InfoKey, ...] = Field(min_length=1)
+    fields: tuple[InfoKey, ...] = Field(min_length=1, max_length=1000)
 
     @property
     def columns(self) -> list[str]:
@@ -138,7 +138,7 @@ class Pgx(Frozen):
     recommendations: Text | None = None
     genes: tuple[InfoKey, ...] | None = Field(default=None, min_length=1)  # Default: all.
     absent: Literal["missing", "reference"] = "missing"  # A position that a sample's VCF lacks.
-    min_depth: PositiveInt = 10  # For a genotype from reads.
+    min_depth: Count = 10  # For a genotype from reads.
 
     @field_validator("genes")
     @classmethod
@@ -164,7 +164,7 @@ class Terms(Frozen):
     """What every standing warrant states."""
 
     entry_points: tuple[str, ...]
-    runs: PositiveInt = 1000  # In all, as is the next.
+    runs: Count = 1000  # In all, as is the next.
     cpu_hours: PositiveFloat = 1000
 
 
@@ -184,9 +184,9 @@ class Plan(Frozen):
     reference: ReferenceFiles
     regions: tuple[Text, ...] | Text | None = None
     call: Call | None = None
-    annotate: tuple[Source, ...] = ()
-    score: tuple[Score, ...] = ()
-    saturate: tuple[Saturate, ...] = ()
+    annotate: tuple[Source, ...] = Field(default=(), max_length=100)
+    score: tuple[Score, ...] = Field(default=(), max_length=100)
+    saturate: tuple[Saturate, ...] = Field(default=(), max_length=1000)
     gwas: Gwas | None = None
     compare: tuple[Name, ...] = ()
     pgx: Pgx | None = None

@@ -8,16 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from pydantic import (
-    Field,
-    NonNegativeInt,
-    PositiveFloat,
-    PositiveInt,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, PositiveFloat, field_validator, model_validator
 
-from seqwarrant.spec.documents import Frozen, read_yaml
+from seqwarrant.spec.documents import MAX_WHOLE, Count, Frozen, read_yaml
 from seqwarrant.spec.plan import DataClass, Text
 from seqwarrant.storage.digests import of_value
 
@@ -58,11 +51,11 @@ class Person(Frozen):
 class Budget(Frozen):
     """The first four bound each job, under Snakemake's names for them. The rest bound a plan."""
 
-    threads: PositiveInt = 32
-    mem_mb: PositiveInt = 128_000
-    runtime: PositiveInt = 2880  # Minutes.
-    gpu: NonNegativeInt = 1
-    jobs: PositiveInt = 100_000
+    threads: Count = 32
+    mem_mb: Count = 128_000
+    runtime: Count = 2880  # Minutes.
+    gpu: int = Field(default=1, ge=0, le=MAX_WHOLE)
+    jobs: Count = 100_000
     cpu_hours: PositiveFloat = 50_000
 
     def within(self, other: Self) -> Self:

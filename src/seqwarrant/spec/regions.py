@@ -1,17 +1,25 @@
 """Regions of the genome, from a plan's list or a BED file."""
 
-import gzip
+import csv
+import operator
 import re
-import zlib
 from collections.abc import Iterable
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
-from seqwarrant.spec.documents import decode, read_bytes
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.lines import read_unpacked, split_lines, whole_number
 
 MAX_BED_BYTES = 256 * 2**20
+MAX_BED_LINES = 5_000_000
 CONTIG_END = 2**31 - 1  # Stands for the end of a contig whose length is not yet known.
+_FILES = (".bed", ".gz", ".bgz", ".txt", ".tsv", ".csv", ".list", ".intervals", ".xlsx")
+_SPAN = re.compile(r"([^\s:]+)(?:: *(\d[\d,]*)(?: *(?:[-\u2013\u2014]|\.\.) *(\d[\d,]*))?)?")
+_FIRST_SEPARATOR = re.compile(r"[^\t,; ]*( *[\t,;]| )")
+_SETTING = re.compile(r'[\s"]*((track|browser)\s|sep=)')
+_LISTED = re.compile(r' *"?([^\s:#]+:[\d,]+(-[\d,]+)?)"?\s*')
+_COLUMNS = ("chr(om)?(osome)?|contig", "start", "end|stop")
 
 
 class Region(NamedTuple):
@@ -26,51 +34,116 @@ class Region(NamedTuple):
         return self.contig if whole else f"{self.contig}:{self.start + 1}-{self.end}"
 
 
+class _Header(NamedTuple):
+    columns: tuple[int, int, int]  # Of the contig, the start and the end.
+    width: int
+
+
 def is_path(text: str) -> bool:
     """Whether an entry of a plan's `regions` names a file."""
-    return "/" in text or text.lower().endswith((".bed", ".gz", ".txt", ".tsv", ".csv"))
+    return "/" in text or "\\" in text or text.lower().endswith(_FILES)
 
 
 def parse_region(text: str, where: str = "region") -> Region:
     """`chr20`, `chr20:1000` or `chr20:1,000-2,000`: one-based and inclusive."""
-    match = re.fullmatch(r"([^\s:]+)(?:: *(\d[\d,]*)(?: *[-\u2013] *(\d[\d,]*))?)?", text)
+    match = _SPAN.fullmatch(text)
     if match and match[2] is None:
         return Region(match[1], 0, CONTIG_END)
     if match:
-        first, last = (int(number.replace(",", "")) for number in (match[2], match[3] or match[2]))
+        first, last = (whole_number(number) or 0 for number in (match[2], match[3] or match[2]))
         if 1 <= first <= min(last, CONTIG_END):
             return Region(match[1], first - 1, min(last, CONTIG_END))
-    raise UserError(f"{where}: {text!r} is not like chr20 or chr20:1000-2000, counted from 1.")
+    raise UserError(f"{where}: {text!r:.80} is not like chr20 or chr20:1000-2000, counted from 1.")
+
+
+def rejoined(entries: Iterable[str]) -> list[str]:
+    """In YAML's [brackets], each comma of chr1:1,000-2,000 starts another entry."""
+    joined: list[str] = []
+    for entry in entries:
+        follows = joined and re.search(r":(?:.*\D)?\d{1,3}$", joined[-1][-40:])
+        if follows and re.fullmatch(r"\d{3}( *[-\u2013] *\d+)?", entry):
+            joined[-1] += f",{entry}"
+        else:
+            joined.append(entry)
+    return joined
 
 
 def read_bed(path: Path) -> list[Region]:
-    content = read_bytes(path, MAX_BED_BYTES)
-    try:
-        content = gzip.decompress(content) if path.suffix == ".gz" else content
-    except (OSError, EOFError, zlib.error) as error:
-        raise UserError(f"{path} cannot be unpacked ({error}). Copy it again.") from None
+    """A line may also be like chr20:1000-2000, counted from 1, as in GATK's lists."""
     regions: list[Region] = []
-    for number, line in enumerate(decode(content).splitlines(), 1):
-        # Where tabs separate the cells, a comma is part of a number and must not split it.
-        separator = r"\s+" if "\t" in line else r"[\s,;]+"
-        cells = [cell.strip('"') for cell in re.split(separator, line.strip())]
-        if not any(cells) or cells[0].startswith("#") or cells[0] in ("track", "browser"):
+    header: _Header | None = None
+    lines = split_lines(read_unpacked(path, MAX_BED_BYTES), path, MAX_BED_LINES)
+    for number, line in enumerate(lines, 1):
+        if _SETTING.match(line) or not any(cells := _cells(line)):
             continue
-        bounds = [cell.replace(",", "") for cell in cells[1:3]]
-        if len(bounds) == 2 and all(map(str.isdecimal, bounds)):
-            region = Region(cells[0], int(bounds[0]), min(int(bounds[1]), CONTIG_END))
-            if region.start < region.end:
-                regions.append(region)
-                continue
-        elif not regions and "start" in "".join(bounds).lower():
-            continue  # Column names.
-        raise UserError(
-            f"{path} line {number}: {line[:60]!r} is not a BED row. "
-            "Give a contig, a start counted from 0, and a larger end."
-        )
+        try:
+            if not regions and (named := _header(cells, line)):
+                header = named
+            elif span := _LISTED.fullmatch(line):
+                regions.append(parse_region(span[1], f"{path} line {number}"))
+            elif not line.lstrip(' \t"').startswith("#"):
+                regions.append(_row(cells, header))
+        except ValueError as error:
+            raise UserError(f"{path} line {number}: {line.strip()[:60]!r} {error}.") from None
     if not regions:
         raise UserError(f"{path} holds no region. Add one, or remove the file from the plan.")
     return merged(regions)
+
+
+def _cells(line: str) -> list[str]:
+    """The first separator decides, so that 1,200 or 1 200 between tabs stays one number."""
+    first = _FIRST_SEPARATOR.match(line.lstrip(" "))
+    separator = first[1][-1] if first else " "
+    if separator == " " or (separator == "\t" and line.strip().count("\t") < 2):
+        return [cell.strip('"') for cell in line.split()]
+    if '"' in line:
+        return [*map(str.strip, next(csv.reader([line], delimiter=separator)))]
+    return [*map(str.strip, line.split(separator))]
+
+
+def _header(cells: list[str], line: str) -> _Header | None:
+    """UCSC's tables, R and pandas put other columns before the contig."""
+    names = [cell.lower().lstrip("# ") for cell in cells]
+    if (line.startswith("#") and "\t" not in line) or any(map(str.isdecimal, names)):
+        return None
+    contig, start, end = (
+        next((index for index, name in enumerate(names) if re.search(column, name)), None)
+        for column in _COLUMNS
+    )
+    if not start or not end or end <= start:
+        return None
+    if "seqnames" in names or "start (bp)" in names[start]:
+        raise ValueError(
+            "names Bioconductor's or Ensembl's columns, which count from 1. "
+            "Export it as BED, which counts from 0"
+        )
+    contig = start - 1 if contig is None or contig in (start, end) else contig
+    return _Header((contig, start, end), len(names))
+
+
+def _row(cells: list[str], header: _Header | None) -> Region:
+    if not header:
+        cells = list(dropwhile(operator.not_, cells))
+    elif (
+        len(cells) == header.width + 1
+        and cells[0].isdecimal()
+        and whole_number(cells[header.columns[2] + 1])
+    ):
+        raise ValueError(
+            "has one cell more than the header, so it may start with a row's number. "
+            "Name every column, or in R write it with row.names = FALSE"
+        )
+    contig, *bounds = ("".join(cells[i : i + 1]) for i in (header.columns if header else range(3)))
+    start, end = map(whole_number, bounds)
+    if not contig or start is None or end is None or start >= CONTIG_END:
+        raise ValueError(
+            "is not a BED row. Give a contig, a start counted from 0, and a larger end, in plain "
+            "digits. Start any other line with #"
+        )
+    if start >= end:
+        fix = f"For base {end} alone, start at {end - 1}" if start == end else "Swap start and end"
+        raise ValueError(f"covers no base. {fix}")
+    return Region(contig, start, min(end, CONTIG_END))
 
 
 def merged(regions: Iterable[Region]) -> list[Region]:

@@ -16,7 +16,7 @@ MAX_SAMPLES = 20_000
 Sex = Literal["female", "male"]
 Platform = Literal["wgs", "wes", "pacbio", "ont", "hybrid", "masseq"]
 
-_BLANKS = {"", ".", "-", "na", "n/a", "none", "null", "unknown", "u"}
+_BLANKS = {"", ".", "-", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "unknown", "u"}
 _SPELLINGS = {
     "f": "female",
     "xx": "female",
@@ -31,6 +31,7 @@ _SPELLINGS = {
     "hybrid_pacbio_illumina": "hybrid",
 }
 _FASTQ = re.compile(r"\.(fastq|fq)(\.gz|\.bz2)?$", re.IGNORECASE)
+_MANGLED = re.compile(r"[\d.,]+E\+\d+|[\d-]{10} 00:00:00|\d+/\d+/\d+")
 
 
 def usual_spelling(text: str) -> str:
@@ -76,25 +77,43 @@ class Sample(Frozen):
         return self
 
 
+def _refuse_mishaps(given: dict[str, str], cells: dict[str, str], where: str) -> None:
+    """Those that the schema's own message would not explain."""
+    # Beside a BAM or a VCF, a column of the user's own may well list the FASTQ that it came from.
+    inputs = [given[column] for column in ("reads", "vcf") if column in given] or cells.values()
+    if fastq := next(filter(_FASTQ.search, inputs), None):
+        raise UserError(
+            f"{where}: {fastq} is FASTQ. Align it to the reference first, for example "
+            "with bwa-mem2 or minimap2, and give the sorted BAM or CRAM under `reads`."
+        )
+    for column, value in given.items():
+        if column != "date" and _MANGLED.fullmatch(value):
+            raise UserError(
+                f"{where}: {column} is {value!r}, which a spreadsheet took for a number or a date. "
+                "Format the column as Text, and type it again."
+            )
+        if value.startswith("="):
+            raise UserError(
+                f"{where}: {column} is {value!r:.80}, a formula with no result. "
+                "Open the sheet in a spreadsheet and save it, or type the value."
+            )
+
+
 def read_sheet(path: Path, problems: list[str]) -> list[Sample]:
     """The valid rows, by name. Each faulty row adds to `problems`."""
-    rows = read_table(path, key="sample", columns=set(Sample.model_fields) - {"row"})
+    rows = read_table(path, "sample", set(Sample.model_fields) - {"row"}, spellings=["gender"])
     if not 0 < len(rows) <= MAX_SAMPLES:
         raise UserError(f"{path} lists {len(rows):,} samples. List from 1 to {MAX_SAMPLES:,}.")
     samples: dict[str, Sample] = {}
     for number, cells in rows.items():
         where = f"{path} row {number}"
         with collecting(problems):
-            if fastq := next(filter(_FASTQ.search, cells.values()), None):
-                raise UserError(
-                    f"{where}: {fastq} is FASTQ. Align it to the reference first, for example "
-                    "with bwa-mem2 or minimap2, and give the sorted BAM or CRAM under `reads`."
-                )
             given = {
                 column: value
-                for column, value in cells.items()
+                for column, value in ({"sex": cells.get("gender", "")} | cells).items()
                 if column in Sample.model_fields and not is_blank(column, value)
             }
+            _refuse_mishaps(given, cells, where)
             sample = Sample.parse({**given, "row": number}, where)
             first = samples.setdefault(sample.sample.lower(), sample)
             if first is not sample:

@@ -1,117 +1,170 @@
-"""Tables as people and spreadsheets save them."""
+"""Tables as people, spreadsheets, R and pandas save them."""
 
 import csv
 import difflib
-import gzip
-import io
 import re
-import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
-from zipfile import BadZipFile
 
-from seqwarrant.spec.documents import decode, read_bytes
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.lines import over_limit, read_unpacked, split_lines
+from seqwarrant.spec.workbooks import is_workbook, worksheets
 
 MAX_TABLE_BYTES = 32 * 2**20
+MAX_LINES = 2**20  # As many as a spreadsheet can save, empty or not.
+MAX_ROWS = 100_000
+MAX_COLUMNS = 1_000
+HEADER_WITHIN = 200  # Rows.
 _SEPARATORS = "\t,;|"
-Grid = list[list[str]]
-
-
-def table_bytes(path: Path) -> bytes:
-    """Unpacked, where it is gzip."""
-    content = read_bytes(path, MAX_TABLE_BYTES)
-    if content.startswith(b"\x1f\x8b"):
-        try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_TABLE_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise UserError(f"{path} cannot be unpacked ({error}). Copy it again.") from None
-        if len(content) > MAX_TABLE_BYTES:
-            raise UserError(f"{path} unpacks to over {MAX_TABLE_BYTES >> 20} MiB. Shorten it.")
-    return content
+_QUOTED = re.compile('["\u201c\u2018](.*)["\u201d\u2019]')
+Table = dict[int, dict[str, str]]
 
 
 def read_table(
-    path: Path, key: str | tuple[str, ...], columns: Collection[str], quoting: bool = True
-) -> dict[int, dict[str, str]]:
-    """Cells by row number and column name. The header is the first row with a `key` and another,
-    or else with a `key` alone.
+    path: Path,
+    key: str | tuple[str, ...],
+    columns: Collection[str],
+    quoting: bool = True,
+    spellings: Collection[str] = (),
+) -> Table:
+    """Cells by row number and column name. The header is the first row with a `key` and another
+    known name, or else with a `key` and any other, or else with a `key` alone.
 
-    Without `quoting`, no message holds a cell.
+    `spellings` are other names that the caller reads. Without `quoting`, no message holds a cell.
     """
-    content, keys = table_bytes(path), (key,) if isinstance(key, str) else key
-    # A job's link to a workbook has no suffix.
-    is_workbook = path.suffix.lower() == ".xlsx" or content.startswith(b"PK\x03\x04")
-    grids = _worksheets if is_workbook else _splits
-    for least, grid in ((least, grid) for least in (2, 1) for grid in grids(content, path)):
-        for index, row in enumerate(grid):
-            header = [re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower()) for cell in row]
-            if set(keys) & set(header) and sum(map(bool, header)) >= least:
-                _check_header(header, columns, f"{path} row {index + 1}")
-                body = enumerate(grid[index + 1 :], index + 2)
-                return {
-                    number: _cells(header, cells, f"{path} row {number}", quoting)
-                    for number, cells in body
-                    if any(cells) and cells != row and not _is_comment(cells)
-                }
-    raise UserError(
-        f"{path} has no header with a `{keys[0]}` column. Start it with a row of column names "
-        f"({', '.join(sorted(columns))}), separated by tabs, commas or semicolons."
-    )
+    content, keys = read_unpacked(path, MAX_TABLE_BYTES), (key,) if isinstance(key, str) else key
+    known = {*keys, *columns, *spellings}
+    if workbook := is_workbook(content):
+        sheets = worksheets(content, path, MAX_TABLE_BYTES)
+        readings = {title: partial(iter, grid) for title, grid in sheets.items()}
+    else:
+        lines = split_lines(content, path, MAX_LINES)
+        readings = {mark: partial(_split, lines, mark, path) for mark in _SEPARATORS + " "}
+    found = {
+        name: header
+        for name, rows in readings.items()
+        if (header := _header(rows(), keys, known)) and (name != " " or header[0] == 0)
+    }
+    if not found:
+        raise UserError(
+            f"{path} has no header with a `{keys[0]}` column. Start it with a row of column names "
+            f"({', '.join(sorted(columns))}), separated by tabs, commas or semicolons."
+        )
+
+    def table(name: str) -> Table:
+        _, number, row = found[name]
+        header = [*map(_column, row)]
+        _check_header(header, columns, known, path, number)
+        body = _body(islice(readings[name](), number, None), number, row, path)
+        return {
+            number: _cells(header, cells, f"{path} row {number}", quoting, gaps=name != " ")
+            for number, cells in _without_row_names(body, len(header)).items()
+        }
+
+    first, *others = sorted(found, key=lambda name: found[name][0])
+    result = table(first)
+    for other in others if workbook else ():
+        if found[other][0] == found[first][0] and _values(table(other)) not in (
+            [],
+            _values(result),
+        ):
+            titles = f" ({first!r} and {other!r})" * quoting
+            raise UserError(f"{path} has two worksheets that could be meant{titles}. Hide one.")
+    return result
 
 
-def _is_comment(cells: list[str]) -> bool:
-    """A row of data that starts with # is kept, to be judged: it may be tube #2, or left out."""
-    return cells[0].startswith("#") and not any(cells[1:])
+def _values(table: Table) -> list[dict[str, str]]:
+    return list(table.values())
 
 
-def _check_header(header: list[str], columns: Collection[str], where: str) -> None:
-    absent = [column for column in columns if column not in header]
-    for name in header:
-        if name in columns and header.count(name) > 1:
+def _column(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower())
+
+
+def _header(
+    rows: Iterable[list[str]], keys: tuple[str, ...], known: set[str]
+) -> tuple[int, int, list[str]] | None:
+    """The likeliest: how doubtful it is, its row number and its cells."""
+    found = []
+    for number, row in enumerate(islice(rows, HEADER_WITHIN), 1):
+        names = {_column(cell) for cell in _clean(row) if cell}
+        if names.intersection(keys):
+            doubt = (len(names & known) < 2) + (len(names) < 2)
+            found.append((doubt, number, _clean(row)))
+            if not doubt:
+                break
+    return min(found, default=None)
+
+
+def _clean(row: list[str]) -> list[str]:
+    """Without padding, invisible marks, and the quotes that pasting leaves."""
+    cells = [cell.strip().strip("\ufeff\u200b\u200e\u202a\u202c") for cell in row]
+    return [found[1] if (found := _QUOTED.fullmatch(cell)) else cell for cell in cells]
+
+
+def _body(
+    rows: Iterable[list[str]], after: int, header: list[str], path: Path
+) -> dict[int, list[str]]:
+    body = {}
+    for number, row in enumerate(rows, after + 1):
+        cells = _clean(row) if any(row) else []
+        # A row of data that starts with # is kept, to be judged: it may be tube #2, or left out.
+        if any(cells[1:] if cells and cells[0].startswith("#") else cells) and cells != header:
+            body[number] = cells
+        if len(body) > MAX_ROWS:
+            raise over_limit(path, f"{MAX_ROWS:,} rows")
+    return body
+
+
+def _without_row_names(body: dict[int, list[str]], width: int) -> dict[int, list[str]]:
+    """R's write.table numbers each row, and gives that column no place in the header."""
+    numbered = all(len(row) == width + 1 and row[0].isdecimal() for row in body.values())
+    if numbered and any(row[-1] for row in body.values()):
+        return {number: row[1:] for number, row in body.items()}
+    return body
+
+
+def _check_header(
+    header: list[str], columns: Collection[str], known: set[str], path: Path, number: int
+) -> None:
+    if sum(map(bool, header)) > MAX_COLUMNS:
+        raise over_limit(path, f"{MAX_COLUMNS:,} columns")
+    absent, where = [column for column in columns if column not in header], f"{path} row {number}"
+    for name in filter(None, header):
+        if name in known and header.count(name) > 1:
             raise UserError(f"{where}: the column {name} is given twice. Keep one.")
         # Other columns are the user's own, but a misspelt one would be dropped in silence.
-        if name not in columns and (close := difflib.get_close_matches(name, absent, 1, 0.85)):
+        if name not in known and (close := difflib.get_close_matches(name, absent, 1, 0.85)):
             raise UserError(f"{where}: the column {name} looks like {close[0]}. Rename it.")
 
 
-def _cells(header: list[str], cells: list[str], where: str, quoting: bool) -> dict[str, str]:
+def _cells(
+    header: list[str], cells: list[str], where: str, quoting: bool, gaps: bool
+) -> dict[str, str]:
     inner_lines = [line for cell in cells for line in cell.splitlines()[1:]]
     if any(line.count(mark) == len(header) - 1 for line in inner_lines for mark in _SEPARATORS):
         raise UserError(f"{where}: a quote opens a cell that takes in the rows below. Close it.")
     if surplus := [cell for cell in cells[len(header) :] if cell]:
-        shown = repr(surplus[0]) if quoting else "a cell"
+        shown = f"{surplus[0]!r:.80}" if quoting else "a cell"
         raise UserError(
             f"{where}: {shown} stands under no column. "
             "Remove it, or quote the cell that holds a separator."
         )
+    if len(cells) < len(header) and not gaps:
+        raise UserError(
+            f"{where}: a cell is missing, and spaces do not show which. Separate the columns "
+            "with tabs or commas."
+        )
     return dict(zip(header, cells, strict=False))
 
 
-def _splits(content: bytes, path: Path) -> Iterator[Grid]:
-    text = decode(content)
-    for delimiter in _SEPARATORS:
-        rows = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        try:
-            yield [[cell.strip() for cell in row] for row in rows]
-        except csv.Error as error:
-            raise UserError(f"{path} line {rows.line_num}: {error}. Check its quotes.") from None
-
-
-def _worksheets(content: bytes, path: Path) -> Iterator[Grid]:
-    import openpyxl
-
+def _split(lines: Iterable[str], separator: str, path: Path) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = ("\n" if line.startswith("# ") else " ".join(line.split()) for line in lines)
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
-        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    except (BadZipFile, KeyError, OSError):
-        raise UserError(f"{path} is not an Excel workbook. Save it as .xlsx or .tsv.") from None
-    for sheet in book.worksheets:
-        yield [[_shown(cell) for cell in row] for row in sheet.iter_rows()]
-
-
-def _shown(cell: Any) -> str:
-    """What the cell shows: 7 under the format 000 is 007."""
-    if isinstance(cell.value, int) and set(cell.number_format) == {"0"}:
-        return str(cell.value).zfill(len(cell.number_format))
-    return "" if cell.value is None else str(cell.value).strip()
+        yield from rows
+    except csv.Error as error:
+        raise UserError(f"{path} line {rows.line_num}: {error}. Check its quotes.") from None

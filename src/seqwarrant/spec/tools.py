@@ -46,10 +46,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import ConfigDict, Field, PositiveFloat, model_validator
 
 from seqwarrant.spec.cards import Licence
-from seqwarrant.spec.documents import Frozen, Name, read_yaml
+from seqwarrant.spec.documents import Count, Frozen, Name, read_yaml
 from seqwarrant.spec.plan import DataClass, Plan, Terms, Text
 
 Kind = Literal["value", "text", "word", "file", "folder", "fixed", "model"]
@@ -206,7 +206,7 @@ class Serving(Terms):
     """Its open fields are one tool, its inputs and its resources."""
 
     entry_points: tuple[Literal["serve"], ...] = Field(default=("serve",), min_length=1)
-    runs: PositiveInt = 100_000
+    runs: Count = 100_000
     cpu_hours: PositiveFloat = 10_000  # A run counts as its CPUs times its time limit.
     folders: tuple[Text, ...] = ()  # Whose files a caller may name, beside their own uploads.
 

@@ -13,8 +13,8 @@ from seqwarrant.models.tracks.archives import FOLDS
 from seqwarrant.registry import weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.routing import Need, route
-from seqwarrant.spec.documents import parse_yaml
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.yaml_text import parse_yaml
 from tests.builders.splicing import random_bases, write_genome
 from tests.builders.tracks import TUTORIAL, libraries, plain_pair, scored, write_fold
 

@@ -14,7 +14,7 @@ from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import collecting
 from seqwarrant.storage import digests
 
-_MANIFESTS = (".tsv", ".csv", ".xlsx")
+_MANIFESTS = (".tsv", ".csv", ".xlsx", ".xls", ".ods")  # The last two, to be refused aloud.
 
 
 class Seen(Frozen):

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from seqwarrant.genome.alleles import UNKNOWN_CONTIG, WRONG_REF, normalise_allele
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf import Vcf
-from seqwarrant.spec.documents import decode
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.tables import read_table, table_bytes
+from seqwarrant.spec.lines import over_limit, read_unpacked, split_lines, whole_number
+from seqwarrant.spec.regions import CONTIG_END
+from seqwarrant.spec.tables import MAX_LINES, MAX_ROWS, MAX_TABLE_BYTES, read_table
+from seqwarrant.spec.workbooks import is_workbook
 
 MAX_LEADS = 5_000
 # The first name that a table has is taken. After ours come the GWAS Catalog's and PLINK's.
@@ -24,11 +26,10 @@ _COLUMNS = {
     "other": ("other_allele", "non_effect_allele", "nea", "a2", "allele2", "allele0"),
     "effect": ("effect_allele", "ea", "a1", "allele1"),
 }
-_EMPTY = ("", ".", "-", "na", "n/a", "#na", "#n/a", "nr", "nan", "null", "none")
+_EMPTY = ("", ".", "-", "na", "n/a", "#na", "#n/a", "<na>", "nr", "nan", "null", "none")
 _PLINK = {"23": "X", "24": "Y", "25": "X", "26": "MT"}
 RSID = re.compile(r"rs\d+", re.IGNORECASE)
-_SPELLED = re.compile(r"(?i)([\w.]+?)[:_-](\d+)(?:[:_-]([ACGT]+)[:_>/-]([ACGT]+))?")
-_POSITION = re.compile(r"(\d{1,9})(?:\.0)?|\d{1,3}(?:[,' \u00a0\u202f]\d{3}){1,2}")
+_SPELLED = re.compile(r"(?i)([\w.]{1,100}?)[:_-](\d[\d,]*)(?:[:_-]([ACGT]+)[:_>/-]([ACGT]+))?")
 Allele = tuple[int, str, str]  # Position, REF and ALT, normalised.
 
 
@@ -44,25 +45,26 @@ class Lead(NamedTuple):
 def read_leads(path: Path, reference: Reference) -> list[Lead]:
     """Each once, in the file's order."""
     leads: dict[str, Lead] = {}
-    for where, cells in _rows(path, reference):
-        given = {key: cell for key, cell in cells.items() if cell.lower() not in _EMPTY}
-        for one in _parts(given):
-            lead = _lead(one, where, reference)
-            known = leads.get(lead.locus)
-            if not known or known.pos is None:
-                leads[lead.locus] = lead
-            elif lead.pos is not None and lead != known:  # One rsID can name several alleles.
-                name = f"{lead.locus} {_spelled(lead)}"
-                leads[name] = lead._replace(locus=name)
+    parts = ((where, one) for where, cells in _rows(path, reference) for one in _parts(cells))
+    for count, (where, one) in enumerate(parts):
+        lead = _lead(one, where, reference)
+        known = leads.get(lead.locus)
+        if not known or known.pos is None:
+            leads[lead.locus] = lead
+        elif lead.pos is not None and lead != known:  # One rsID can name several alleles.
+            name = f"{lead.locus} {_spelled(lead)}"
+            leads[name] = lead._replace(locus=name)
         if len(leads) > MAX_LEADS:
             raise UserError(f"{path} has over {MAX_LEADS:,} variants. Keep only each locus's lead.")
+        if count >= MAX_ROWS:
+            raise over_limit(path, f"{MAX_ROWS:,} rows")
     if not leads:
         raise UserError(f"{path} lists no variant. Add a lead, or remove `gwas` from the plan.")
     return list(leads.values())
 
 
 def _rows(path: Path, reference: Reference) -> Iterator[tuple[str, dict[str, str]]]:
-    content = table_bytes(path)
+    content = read_unpacked(path, MAX_TABLE_BYTES)
     if content.lstrip(b'\xef\xbb\xbf"').startswith((b"##fileformat=VCF", b"BCF")):
         vcf = Vcf(path)
         reference.match(vcf.contigs, path)
@@ -71,20 +73,23 @@ def _rows(path: Path, reference: Reference) -> Iterator[tuple[str, dict[str, str
                 cells = {key: str(value) for key, value in row.items()}
                 yield f"{path} record {row['record'] + 1}", cells | {"id": row["id"].split(";")[0]}
         return
-    lines = [line.strip(' \t,;"') for line in decode(content).splitlines()]
+    lines = [] if is_workbook(content) else split_lines(content, path, MAX_LINES)
+    lines = [line.strip().strip(' \t,;"') for line in lines]
     listed = [(n, line) for n, line in enumerate(lines, 1) if line and not line.startswith("#")]
     listed = [(n, line) for n, line in listed if line.lower() not in _COLUMNS["id"]]
-    if not listed or RSID.fullmatch(listed[0][1]) or _SPELLED.fullmatch(listed[0][1]):
+    is_list = not listed or RSID.fullmatch(listed[0][1]) or _SPELLED.fullmatch(listed[0][1])
+    if is_list and not is_workbook(content):
         yield from ((f"{path} line {number}", {"id": line}) for number, line in listed)
         return
-    keys = _COLUMNS["pos"] + _COLUMNS["id"]
-    for number, row in read_table(path, keys, ("chrom", "pos", "rsid")).items():
+    keys, names = _COLUMNS["pos"] + _COLUMNS["id"], sum(_COLUMNS.values(), ())
+    for number, row in read_table(path, keys, ("chrom", "pos", "rsid"), spellings=names).items():
         chosen = {key: [row[n] for n in names if n in row] for key, names in _COLUMNS.items()}
         yield f"{path} row {number}", {key: cells[0] for key, cells in chosen.items() if cells}
 
 
 def _parts(cells: dict[str, str]) -> Iterator[dict[str, str]]:
     """The Catalog puts a haplotype's or an interaction's variants in one row, a VCF its ALTs."""
+    cells = {key: cell for key, cell in cells.items() if cell.lower() not in _EMPTY}
     keys = ("id", "chrom", "pos")
     ids, chroms, places = (re.split(r" *; *| x ", cells.get(key, "")) for key in keys)
     if len(places) == 1 and places[0]:
@@ -114,9 +119,8 @@ def _lead(cells: dict[str, str], where: str, reference: Reference) -> Lead:
                 f"{where}: {name or chrom or place!r:.60} places no variant. "
                 "Give a chrom and a pos, an rsID, or a name like chr20:1000:A:G."
             )
-    if not (number := _POSITION.fullmatch(place)):
+    if not (pos := whole_number(place)) or pos > CONTIG_END:
         raise UserError(f"{where}: {place!r:.30} is not a position. Write it as plain digits.")
-    pos = int(number[1] or re.sub(r"\D", "", place))
     chrom = chrom.removesuffix(".0")
     contig = reference.contig(chrom) or reference.contig(_PLINK.get(chrom, chrom))
     lead = Lead("", name or None, contig or chrom, pos, problem=None if contig else UNKNOWN_CONTIG)
