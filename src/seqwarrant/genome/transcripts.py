@@ -89,7 +89,9 @@ class Transcript:
             ordered = reversed(changes) if self._forward else changes
             terms, protein = max(ordered, key=_mildness)
         else:
-            terms, protein = self._structural(_Edit(min(pos, end - 1), end, ""), alt), None
+            # POS is the base before a deletion, so with no END what it removes is not known.
+            kind = alt if end > pos or alt == "*" else ""
+            terms, protein = self._structural(_Edit(min(pos, end - 1), end, ""), kind), None
         named = "&".join(term for term in _SEVERITY if term in terms)
         return Effect(named, IMPACTS[_severity(terms)], protein)
 

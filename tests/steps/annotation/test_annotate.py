@@ -228,8 +228,8 @@ def test_each_of_thousands_of_alts_has_its_own_value(run):
     alts = ["A" + "".join(bases) for bases in product("ACGT", repeat=6)]
     values = ",".join(map(str, range(len(alts))))
     sites = [f"1 1 . A {','.join(alts)} . . AF={values}", "1 2 . T A,C,G . . AF=7,8"]
-    found = run([f"chr1 1 . A {alts[4000]}", "chr1 2 . T C,G"], sites=sites)
-    assert [row[-1] for row in found] == [4000, 8, None]
+    found = run([f"chr1 1 . A {','.join(alts[::-1])}", "chr1 2 . T C,G"], sites=sites)
+    assert [row[-1] for row in found] == [*range(len(alts))[::-1], 8, None]
 
 
 def test_the_command_adds_fields_and_consequences(tmp_path, reference):

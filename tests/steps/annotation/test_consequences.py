@@ -91,6 +91,7 @@ def test_an_allele_has_its_consequence_on_either_strand(tmp_path, strand, allele
         ((10, "C", "<DUP>", 140), "transcript_amplification"),
         ((30, "A", "<INV>", 60), "coding_sequence"),
         ((33, "T", "*", 33), "gene"),
+        ((33, "T", "<DEL>", 33), "coding_sequence"),
     ],
 )
 def test_structural_alleles_are_judged_by_their_span(tmp_path, allele, expected):

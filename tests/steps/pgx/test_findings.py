@@ -4,11 +4,15 @@ import json
 
 import polars as pl
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from seqwarrant.cli.pgx import pgx as command
 from seqwarrant.genome.vcf import Vcf
 from seqwarrant.spec.errors import UserError
 from seqwarrant.steps.pgx import report
+from tests.builders.genome import random_bases
+from tests.builders.spellings import spellings
 
 GRCH38 = "##contig=<ID=chr1,length=248956422>\n"
 STAR_2 = ["10 94775367 A G 1/1", "10 94781859 G A 1/1", "10 94842866 A G 1/1"]
@@ -68,6 +72,31 @@ def find(pgx, tmp_path):
 )
 def test_any_spelling_gives_the_same_call(find, gene, rows, expected):
     assert "|".join(find(gene, *rows).calls[0].diplotypes) == expected
+
+
+def surroundings(site, sites, margin=40):
+    """Random bases, but for the gene's sites and the repeats that their indels slide in."""
+    first = site.pos - margin
+    bases = dict(enumerate(random_bases(3 * margin), first))
+    for each in (each for each in sites if each.is_indel):
+        unit = each.ref[1:] or min(each.alts, key=len)[1:]
+        *repeat, following = (unit * margin)[: each.reach - each.pos + 1]
+        bases |= enumerate([*repeat, "ACGT".replace(following, "")[0]], each.pos + 1)
+    bases |= {at: base for each in sites for at, base in enumerate(each.ref, each.pos)}
+    return first, "".join(bases[at] for at in range(first, first + 3 * margin))
+
+
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from(["UGT1A1", "CYP2C9", "NUDT15", "CYP3A5"]), st.booleans(), st.data())
+def test_a_random_spelling_gives_the_definitions_own_call(pgx, find, gene, indel, data):
+    sites = report.read_genes(pgx / "definitions", (gene,))[0].sites
+    site = data.draw(st.sampled_from([site for site in sites if site.is_indel == indel]))
+    alt = data.draw(st.sampled_from(site.alts))
+    first, bases = surroundings(site, sites)
+    edited = bases[: site.pos - first] + alt + bases[site.pos - first + len(site.ref) :]
+    pos, ref, alts, number = data.draw(spellings(bases, edited))
+    found = find(gene, f"{site.chrom[3:]} {first + pos - 1} {ref} {alts} 0/{number}")
+    assert found.calls == find(gene, f"{site.chrom} {site.pos} {site.ref} {alt} 0/1").calls
 
 
 @pytest.mark.parametrize(

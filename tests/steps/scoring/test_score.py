@@ -4,6 +4,9 @@ import numpy as np
 import polars as pl
 import pysam
 import pytest
+import torch
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.models.adapter import SCORES
@@ -12,6 +15,8 @@ from seqwarrant.models.splicing.edits import reverse_complement
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError
 from seqwarrant.steps.scoring import score as step
+from seqwarrant.steps.scoring.shards import gather
+from tests.builders.spellings import edits, spelling, spellings
 from tests.builders.splicing import (
     plain_forward,
     random_bases,
@@ -20,12 +25,22 @@ from tests.builders.splicing import (
     write_variants,
 )
 
-BASES = random_bases(1499) + "CAAAAG" + random_bases(10_495, seed=1)
+BASES = random_bases(1499) + "CAAAAG" + random_bases(10_435, seed=1) + "NNNN" + random_bases(56)
 GENES = {
     # Its second transcript reaches further than the chosen one.
     "PLUS": ("+", [(1000, 1200), (1800, 2000)], [(600, 1200), (1800, 2000)]),
     "MINUS": ("-", [(1900, 3000)]),
+    "FIRST": ("+", [(1, 60)]),
+    "LAST": ("-", [(11_900, 12_000)]),
 }
+# Near the ends of genes and of the contig, a repeat and a gap.
+EDITS = edits(
+    BASES,
+    st.sampled_from([1, 52, 1000, 1499, 2990, 11_900, 11_944, 11_992]).flatmap(
+        lambda at: st.integers(at, at + 6)
+    ),
+)
+FEW = settings(max_examples=3, suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
 def snv(pos):
@@ -41,6 +56,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tensors(folder):
+    torch.set_num_threads(1)
     return write_random_weights(folder)[0]
 
 
@@ -124,8 +140,8 @@ def test_ci_spliceai_scores_a_genes_whole_span_and_between_genes(score):
     ]
 
 
-@pytest.mark.parametrize("pos", [2, len(BASES)])
-def test_an_intergenic_allele_at_a_contigs_end_gets_its_stronger_strand(
+@pytest.mark.parametrize("pos", [70, 11_890])
+def test_an_intergenic_allele_near_a_contigs_end_gets_its_stronger_strand(
     score, tensors, tmp_path, pos
 ):
     headline = score([snv(pos)], "ci-spliceai")["value"][0]
@@ -140,13 +156,43 @@ def test_an_intergenic_allele_at_a_contigs_end_gets_its_stronger_strand(
     assert pl.read_parquet(tmp_path / "raw.parquet")["strand"].to_list() == ["+", "-"]
 
 
-def test_neighbours_and_chunks_do_not_change_a_score(score, monkeypatch):
-    rows = [snv(2100), ("chr1", 2104, BASES[2103:2108], "N"), snv(2900)]
-    together = score(rows)
-    monkeypatch.setattr(step, "CHUNK", 1)
-    apart = score(rows)
-    assert together.select(*ALLELE, "metric").equals(apart.select(*ALLELE, "metric"))
-    np.testing.assert_allclose(together["value"], apart["value"], atol=1e-5)
+@settings(FEW, max_examples=8)
+@given(EDITS)
+def test_any_edit_has_the_plain_networks_predictions(score, tensors, tmp_path, edited):
+    score([("chr1", *spelling(BASES, edited))])
+    for row in pl.read_parquet(tmp_path / "raw.parquet").to_dicts():
+        strand, exons, *_ = GENES[row["gene"]]
+        seen = "N" * (exons[0][0] - 1) + BASES[exons[0][0] - 1 : exons[-1][1]]
+        window = ("N" * (CONTEXT + 10) + seen + "N" * 2 * CONTEXT)[row["pos"] - 1 :]
+        for side in ("ref", "alt"):
+            found = np.array([row[f"{side}_acceptor"], row[f"{side}_donor"]]).T
+            bases = window[: CONTEXT + 10] + row[side] + window[CONTEXT + 10 + len(row["ref"]) :]
+            bases = (bases if side == "alt" else window)[: 2 * CONTEXT + len(found)]
+            read, order = (str, 1) if strand == "+" else (reverse_complement, -1)
+            expected = plain_forward(tensors, read(bases))[::order, 1:]
+            np.testing.assert_allclose(found, expected, atol=2e-5)
+
+
+@FEW
+@given(st.lists(EDITS, min_size=4, max_size=4, unique=True), st.integers(1, 3), st.data())
+def test_spellings_shards_and_chunks_do_not_change_a_score(
+    score, tmp_path, monkeypatch, chosen, chunk, data
+):
+    whole = score([("chr1", *spelling(BASES, edited)) for edited in chosen])
+    whole.select(ALLELE).unique(maintain_order=True).write_parquet(tmp_path / "alleles.parquet")
+    rows = [("1", *data.draw(spellings(BASES, edited))[:3]) for edited in chosen]
+    with monkeypatch.context() as patch:
+        patch.setattr(step, "CHUNK", chunk)
+        shards = [score(rows[first::2], out=f"{first}.parquet") for first in (0, 1)]
+    gather(alleles=tmp_path / "alleles.parquet", scores=shards, out=tmp_path / "all.parquet")
+    parts = pl.read_parquet(tmp_path / "all.parquet")
+    assert parts.drop("value", "offset").equals(whole.drop("value", "offset"))
+    np.testing.assert_allclose(parts["value"], whole["value"], atol=1e-5)
+
+
+def test_a_vcf_of_another_build_is_refused_even_with_no_contig_lines(score):
+    with pytest.raises(UserError, match=r"in\.vcf seems to be from another build"):
+        score([("chr1", pos, "A", "C") for pos in range(1100, 1140)])
 
 
 def test_two_spellings_get_one_score_with_their_own_alt_and_offsets_from_their_own_pos(score):

@@ -40,10 +40,11 @@ from seqwarrant.storage.locations import PACKAGE, home
 # What decides a store's content. A change to any of it leaves older stores unused.
 CODE = [
     *(f"genome/{name}.py" for name in ("alleles", "contigs", "htslib", "reference", "text")),
-    *(f"genome/{name}.py" for name in ("vcf", "vcf_lines")),
+    *(f"genome/{name}.py" for name in ("candidates", "vcf", "vcf_lines")),
     *(f"steps/annotation/{name}.py" for name in ("sites", "store")),
 ]
 _PART_ROWS = 100_000
+_MOST_PAIRS = 2_000_000
 _MANIFEST = "manifest.json"
 
 
@@ -102,6 +103,9 @@ class Store:
         positions, wanted = sites["pos"].to_numpy(), rows["pos"].to_numpy()
         firsts = positions.searchsorted(wanted, "left")
         counts = positions.searchsorted(wanted, "right") - firsts
+        if counts.sum() > _MOST_PAIRS:  # Thousands of ALTs on both sides.
+            found = rows.join(sites, ALLELE[1:], maintain_order="left_right")
+            return found.select("row", *self._schema)
         row = np.repeat(np.arange(len(rows)), counts)
         site = (firsts + counts - counts.cumsum())[row] + np.arange(len(row))
         ours, theirs = rows.select("row", *ALLELE[2:])[pl.Series(row)], sites[pl.Series(site)]

@@ -24,7 +24,7 @@ CALLER = re.compile(r"##(?:(?:bcftools(?:_call)?|samtools)Version=[\d.]*|source=
 _KEPT = re.compile(
     r"##(?:(?:FILTER|INFO|FORMAT|ALT)=<ID=(?!PASS,|GT,)|DeepVariant_version=)|" + CALLER.pattern
 )
-_BLOCK_END = re.compile(r"(?:^|(?<=;))END=(\d+)")
+BLOCK_END = re.compile(r"(?:^|(?<=;))END=(\d+)")
 
 
 def lines(vcf: Path) -> Iterator[str]:
@@ -53,7 +53,7 @@ def owned(
     for line in records(vcf):
         cells = line.split("\t", 8)
         regions, start = by_contig.get(cells[0], []), int(cells[1]) - 1
-        block = _BLOCK_END.search(cells[7]) if cells[4] == "<*>" else None
+        block = BLOCK_END.search(cells[7]) if cells[4] == "<*>" else None
         end = int(block[1]) if block else start + 1
         at = bisect_right(regions, start, key=lambda region: region.end)
         while at < len(regions) and (region := regions[at]).start < end:
@@ -62,7 +62,7 @@ def owned(
                 cells[1] = str(region.start + 1)
                 cells[3] = reference.fetch(region.contig, region.start, region.start + 1)
             if block:
-                cells[7] = _BLOCK_END.sub(f"END={min(end, region.end)}", cells[7])
+                cells[7] = BLOCK_END.sub(f"END={min(end, region.end)}", cells[7])
             yield "\t".join(cells)
             at += 1
 

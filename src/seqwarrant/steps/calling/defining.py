@@ -4,7 +4,6 @@ A position that the run could not see gets a row with no genotype. So it stays m
 the plan takes an absent position for reference.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 import pysam
 
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.vcf import NO_ALLELE
 from seqwarrant.spec.regions import CONTIG_END, Region, merged, read_bed
 from seqwarrant.spec.sheet import Platform, Sex
 from seqwarrant.steps.calling import callset
@@ -21,8 +21,6 @@ from seqwarrant.steps.calling.reads import check_encoding, read_header, staged
 from seqwarrant.steps.pgx.definitions import Site, positions
 
 MARGIN = 100  # An indel in a repeat may be spelled this far from its definition.
-_NO_VARIANT = (".", "<*>", "<NON_REF>")
-_END = re.compile(r"(?:^|(?<=;))END=(\d+)")
 
 Row = list[str]
 
@@ -123,8 +121,8 @@ def _divided(
 def _clipped(line: str, window: Region, reference: Reference) -> str:
     """A gVCF block says nothing past the window, where the regions may end."""
     row = line.split("\t")
-    if row[4] in _NO_VARIANT and (end := _END.search(row[7])):
-        row[7] = _END.sub(f"END={min(int(end[1]), window.end)}", row[7])
+    if row[4] in NO_ALLELE and (end := callset.BLOCK_END.search(row[7])):
+        row[7] = callset.BLOCK_END.sub(f"END={min(int(end[1]), window.end)}", row[7])
         if int(row[1]) <= window.start:
             row[1] = str(window.start + 1)
             row[3] = reference.fetch(window.contig, window.start, window.start + 1)
