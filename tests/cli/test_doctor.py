@@ -50,6 +50,25 @@ def test_each_fault_of_a_node_is_found(install, tmp_path, monkeypatch):
     assert "within 0.05 s" in found["Slurm"]["found"]
 
 
+@pytest.mark.parametrize(("folder", "state"), [("/data/clinic", "ok"), ("clinic", "fault")])
+def test_the_site_policy_is_shown_and_checked(install, tmp_path, monkeypatch, folder, state):
+    (site := tmp_path / "site.yaml").write_text(f"folder_classes: {{{folder}: patient}}")
+    monkeypatch.setenv("SEQWARRANT_SITE_POLICY", str(site))
+    found = checks(tmp_path)[1]["Site policy"]
+    assert found["state"] == state
+    assert str(site) in found["found"]
+
+
+def test_a_user_with_no_account_is_not_told_of_a_forgery(lab, request):
+    lab.approve().ok()
+    request.getfixturevalue("install")(
+        {"ssh-keygen": "echo No user exists for uid 9 >&2; exit 255"}
+    )
+    said = lab.cli("verify").text
+    assert "has no account here" in said
+    assert "does not bear" not in said
+
+
 def test_a_new_project_is_told_what_to_fetch(lab, install):
     seqwarrant(lab.home, "init", "new", "--approver", "ada=ada.pub").ok()
     code, found = checks(lab.home / "new")

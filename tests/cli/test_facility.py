@@ -28,7 +28,7 @@ def site():
     with tempfile.TemporaryDirectory() as folder:  # Only root can enter pytest's own.
         (site := Path(folder)).chmod(0o755)
         (site / "bin").mkdir()
-        for name in ("bash", "ssh-keygen", "tee"):
+        for name in ("bash", "ssh-keygen", "tee", "which"):  # Slurm's programs would stall.
             (site / "bin" / name).symlink_to(shutil.which(name))
         accounts = (f"u{user}:x:{user}:{user}::/nonexistent:\n" for user in (ADA, BOB))
         (site / "passwd").write_text("".join(accounts))

@@ -11,6 +11,7 @@ from typing import Self
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from seqwarrant.spec.documents import MAX_WHOLE, Count, Frozen, read_yaml
+from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import DataClass, Text
 from seqwarrant.storage.digests import of_value
 
@@ -127,4 +128,12 @@ class Policy(Frozen):
 def site_policy() -> dict[str, Policy]:
     """The site's policy by its path, or nothing. A user's variable never displaces the file."""
     path = SITE_POLICY if SITE_POLICY.exists() else os.environ.get("SEQWARRANT_SITE_POLICY")
-    return {str(path): Policy.parse(read_yaml(Path(path)), str(path))} if path else {}
+    if not path:
+        return {}
+    policy = Policy.parse(read_yaml(Path(path)), str(path))
+    if loose := [folder for folder in policy.folder_classes if not Path(folder).is_absolute()]:
+        raise UserError(
+            f"{path}: folder_classes has {loose[0]}, which would be another folder for each "
+            "project or user, and protect none. Write its full path."
+        )
+    return {str(path): policy}

@@ -168,7 +168,7 @@ def test_a_read_only_home_serves_its_stores_and_gains_none(run, stores, tmp_path
     before, spare, access = sorted(stores.rglob("*")), tmp_path / "spare", store.os.access
     # Permissions do not bind root, whom tests may run as.
     monkeypatch.setattr(
-        store.os, "access", lambda p, mode: (mode != os.W_OK or p == tmp_path) and access(p, mode)
+        store.os, "access", lambda p, m: (not m & os.W_OK or p == tmp_path) and access(p, m)
     )
     assert run(["chr1 10 . G T"], store=spare) == [(10, "G", "T", 0.2)]
     assert not spare.exists()

@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import platformdirs
 import polars as pl
 from isal.isal_zlib import crc32
 
@@ -35,7 +34,7 @@ from seqwarrant.steps.annotation.sites import (
     widened,
 )
 from seqwarrant.storage import digests, sharing
-from seqwarrant.storage.locations import PACKAGE, home
+from seqwarrant.storage.locations import PACKAGE, cache, can_fill, home
 
 # What decides a store's content. A change to any of it leaves older stores unused.
 CODE = [
@@ -156,19 +155,17 @@ def _manifest(folder: Path) -> Manifest:
 def _find_or_build(
     source: Vcf, fields: list[Field], reference: Reference | None, spare: Path | None
 ) -> Path:
-    cache = platformdirs.user_cache_path("seqwarrant")
-    digest = digests.Digests(cache / "digests.json")
+    digest = digests.Digests(cache() / "digests.json")
     code = [digests.of_file(PACKAGE / name) for name in CODE]
     name = digests.of_value([code, digest(source.path), reference and digest(reference.path)])
     digest.save()
     keys = {field.key for field in fields}
-    places = [home() / "stores" / name, (spare or cache / "stores") / name]
+    places = [home() / "stores" / name, (spare or cache() / "stores") / name]
     for folder in (folder for place in places for folder in sorted(place.glob("[!.]*"))):
         readable = os.access(folder, os.R_OK | os.X_OK)
         if readable and keys <= {field.key for field in _manifest(folder).fields}:
             return folder
-    nearest = next(path for path in (places[0], *places[0].parents) if os.access(path, os.F_OK))
-    place = places[0] if nearest.is_dir() and os.access(nearest, os.W_OK) else places[1]
+    place = places[0] if can_fill(places[0]) else places[1]
     if place == places[0]:
         sharing.make_published(place.parent)
         sharing.make_as_private_as(source.path, place)
