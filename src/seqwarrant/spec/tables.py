@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.lines import over_limit, read_unpacked, split_lines
@@ -19,7 +20,14 @@ MAX_COLUMNS = 1_000
 HEADER_WITHIN = 200  # Rows.
 _SEPARATORS = "\t,;|"
 _QUOTED = re.compile('["\u201c\u2018](.*)["\u201d\u2019]')
+_INVISIBLE = "\ufeff\u200b\u200e\u202a\u202c"
 Table = dict[int, dict[str, str]]
+
+
+class _Header(NamedTuple):
+    doubt: int
+    number: int
+    cells: list[str]
 
 
 def read_table(
@@ -45,7 +53,8 @@ def read_table(
     found = {
         name: header
         for name, rows in readings.items()
-        if (header := _header(rows(), keys, known)) and (name != " " or header[0] == 0)
+        # Spaces also split a title, so they count only for a header that leaves no doubt.
+        if (header := _header(rows(), keys, known)) and not (name == " " and header.doubt)
     }
     if not found:
         raise UserError(
@@ -63,36 +72,28 @@ def read_table(
             for number, cells in _without_row_names(body, len(header)).items()
         }
 
-    first, *others = sorted(found, key=lambda name: found[name][0])
+    least = min(header.doubt for header in found.values())
+    first, *others = (name for name, header in found.items() if header.doubt == least)
     result = table(first)
     for other in others if workbook else ():
-        if found[other][0] == found[first][0] and _values(table(other)) not in (
-            [],
-            _values(result),
-        ):
+        if list(table(other).values()) not in ([], list(result.values())):
             titles = f" ({first!r} and {other!r})" * quoting
             raise UserError(f"{path} has two worksheets that could be meant{titles}. Hide one.")
     return result
-
-
-def _values(table: Table) -> list[dict[str, str]]:
-    return list(table.values())
 
 
 def _column(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower())
 
 
-def _header(
-    rows: Iterable[list[str]], keys: tuple[str, ...], known: set[str]
-) -> tuple[int, int, list[str]] | None:
-    """The likeliest: how doubtful it is, its row number and its cells."""
+def _header(rows: Iterable[list[str]], keys: tuple[str, ...], known: set[str]) -> _Header | None:
+    """The likeliest, and of those the first."""
     found = []
     for number, row in enumerate(islice(rows, HEADER_WITHIN), 1):
-        names = {_column(cell) for cell in _clean(row) if cell}
+        names = {_column(cell) for cell in _clean(row[:MAX_COLUMNS]) if cell}
         if names.intersection(keys):
             doubt = (len(names & known) < 2) + (len(names) < 2)
-            found.append((doubt, number, _clean(row)))
+            found.append(_Header(doubt, number, _clean(row)))
             if not doubt:
                 break
     return min(found, default=None)
@@ -100,8 +101,11 @@ def _header(
 
 def _clean(row: list[str]) -> list[str]:
     """Without padding, invisible marks, and the quotes that pasting leaves."""
-    cells = [cell.strip().strip("\ufeff\u200b\u200e\u202a\u202c") for cell in row]
-    return [found[1] if (found := _QUOTED.fullmatch(cell)) else cell for cell in cells]
+    return [cell and _unquoted(cell.strip().strip(_INVISIBLE)) for cell in row]
+
+
+def _unquoted(cell: str) -> str:
+    return found[1] if (found := _QUOTED.fullmatch(cell)) else cell
 
 
 def _body(

@@ -131,7 +131,7 @@ class _Builder:
 
 def _reading(key: str, pairs: dict[str, yaml.Node], outer: _Reading) -> _Reading:
     if outer == "text":
-        return "schema" if key.endswith("_schema") else "text"
+        return "schema" if key in ("inputs_schema", "outputs_schema") else "text"
     if key in ("title", "description", "pattern") and isinstance(pairs[key], yaml.ScalarNode):
         return "text"
     if key in ("default", "const", "enum", "examples"):
