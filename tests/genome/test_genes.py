@@ -1,3 +1,4 @@
+import csv
 import gzip
 
 import pytest
@@ -121,6 +122,23 @@ def test_the_splicing_models_own_tables_are_read(tmp_path, reference, table, all
 def test_a_file_with_no_usable_genes_is_refused(tmp_path, reference, content, message):
     (tmp_path / "g.gtf").write_text(content)
     with pytest.raises(UserError, match=rf"g\.gtf .*{message}"):
+        read_genes(tmp_path / "g.gtf", reference)
+
+
+@pytest.mark.parametrize("content", [GENCODE_GTF, ENSEMBL_GFF])
+def test_genes_that_passed_through_a_spreadsheet_read_the_same(tmp_path, reference, content):
+    rows = [line.split("\t") for line in nine_columns(content).splitlines()]
+    with (tmp_path / "g").open("w", encoding="utf-8-sig", newline="") as file:
+        table = csv.writer(file, delimiter="\t", quoting=csv.QUOTE_ALL)
+        table.writerow(["##source: a, b"])
+        table.writerows([*row[:6], *(f"{cell} " for cell in row[6:7]), *row[7:]] for row in rows)
+    assert read_genes(tmp_path / "g", reference).rows() == [EXPECTED]
+
+
+def test_a_gtf_cut_inside_a_name_is_refused(tmp_path, reference):
+    whole = "".join(transcript_lines("G", "1", "+", [(1, 9), (12, 19)]))
+    (tmp_path / "g.gtf").write_text(whole[: whole.rindex("id_G") + 2])
+    with pytest.raises(UserError, match=r"g\.gtf .*truncated"):
         read_genes(tmp_path / "g.gtf", reference)
 
 

@@ -43,6 +43,7 @@ def through_a_spreadsheet(content):
         lambda content: content.replace(b"\n", b" \t \n"),
         lambda content: content.replace(b"\tG\t", b"\t G \t"),
         lambda content: content.replace(b"\t", b"  "),
+        lambda content: content.replace(b"\t9\t", b"\t9.0\t"),
         lambda content: content + content[: content.index(b"\n1\t") + 1],
         lambda content: content.replace(b"About", b"Caf\xe9"),
         lambda content: content[content.index(b"#CHROM") :],
@@ -85,7 +86,7 @@ def test_a_symbolic_allele_ends_where_info_says_even_undeclared(tmp_path):
         (lambda content: gzip.compress(content)[:10] + b"\xff" * 99, "damaged"),
         (lambda content: gzip.compress(content)[:-8] + bytes(8), "damaged"),
         (lambda content: gzip.compress(content) + b"more", "damaged"),
-        (lambda content: content.replace(b"\t9\t", b"\t9e0\t"), "no whole number"),
+        (lambda content: content.replace(b"\t9\t", b"\t9.5\t"), "no whole number"),
         (lambda content: content.replace(b"1/2\n", b"1/2"), "more than the 10 columns"),
         (lambda content: content[:-3], "inside its last line"),
         (lambda content: content.replace(b"GT\t0/1\n", b"GT:DP\t0/1"), "inside its last line"),
@@ -117,8 +118,8 @@ def test_a_typed_list_needs_only_five_columns(tmp_path, heading):
     assert alleles(tmp_path / "v") == ALLELES
 
 
-def test_padding_does_not_fail_a_filter_or_a_genotype(clean):
-    clean.write_text(clean.read_text().replace(".\tDP=3\tGT\t", " PASS \tDP=3\tGT \t "))
+def test_padding_or_case_does_not_fail_a_filter_or_a_genotype(clean):
+    clean.write_text(clean.read_text().replace(".\tDP=3\tGT\t", " pass \tDP=3\tGT \t "))
     (records,) = Vcf(clean).records()
     assert records.select("filter", "format", "sample_0").row(0) == ("PASS", "GT", "1/2")
 

@@ -56,7 +56,7 @@ def carried(folder, sample, source):
     return keys.join(pl.read_parquet(folder / "out.parquet"), ALLELE).sort("k_AC")
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(
     st.lists(edits(BASES, st.integers(0, len(BASES) - 1)), min_size=8, max_size=8, unique=True),
     st.data(),

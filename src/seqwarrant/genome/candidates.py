@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.lines import whole_number
 from seqwarrant.spec.tables import read_table
 
 _SPELLINGS = {
@@ -45,6 +46,8 @@ def as_vcf(path: Path, quoting: bool = True) -> bytes:
 
 def _cell(row: dict[str, str], key: str, where: str, quoting: bool) -> str:
     cell = next((row[name] for name in _SPELLINGS[key] if name in row), "")
+    if key == "pos":
+        cell = str(whole_number(cell) or cell)
     pattern, form = _CELLS[key]
     if not re.fullmatch(pattern, cell):
         fault = f"cannot be {cell[:30]!r}" if cell and quoting else "is missing or faulty"

@@ -65,16 +65,25 @@ def _features(path: Path) -> Iterator[pl.DataFrame]:
     for block in text.blocks(path, looks_whole=lambda line: line.count(b'"') % 2 == 0):
         block, sequences, _ = block.partition(b"##FASTA")
         lines = text.cells(block, _COLUMNS)
-        lines = lines.filter(~pl.col("chrom").str.contains(r"^(track|browser)\b|^\s*$"))
+        lines = lines.filter(~pl.col("chrom").str.contains(r"^(track|browser)\b|^\s*$|^#"))
         if len(short := lines.filter(attributes.is_null())):
             raise ValueError(f"the line that starts {short['chrom'][0][:40]!r} is too short")
+        lines = lines.with_columns(
+            pl.col("chrom", "type", "start", "end", "strand").str.strip_chars()
+        )
+        lines = lines.with_columns(text.positions(lines[name]) for name in ("start", "end"))
+        if len(unplaced := lines.filter(pl.col("start").is_null() | pl.col("end").is_null())):
+            raise ValueError(
+                f"a line on {unplaced['chrom'][0][:40]!r} has no whole number as its start or end"
+            )
         yield lines.filter(
             pl.col("strand").is_in(["+", "-"]), ~pl.col("type").str.contains("UTR|utr|start_codon")
         ).select(
             "chrom",
             "type",
             "strand",
-            pl.col("start", "end").cast(pl.Int32),
+            "start",
+            "end",
             pl.col("phase").cast(pl.Int32, strict=False),
             gff3=attributes.str.contains('^(?:[^"]*;)? *(?:ID|Parent)='),
             id=_attribute("ID"),

@@ -12,6 +12,7 @@ from isal import igzip
 from isal.igzip_lib import IsalError
 
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.lines import whole_number
 
 BLOCK_BYTES = 16 * 2**20
 MAX_LINE_BYTES = 256 * 2**20  # Human chromosome 1 fits, unwrapped.
@@ -100,10 +101,9 @@ def _cleaned(block: bytes, path: Path) -> bytes:
     return block.removeprefix(BOM_UTF8)
 
 
-def cells(
-    block: bytes, names: Sequence[str], wanted: Sequence[str] | None = None, quoted: bool = False
-) -> pl.DataFrame:
+def cells(block: bytes, names: Sequence[str], wanted: Sequence[str] | None = None) -> pl.DataFrame:
     """A block's tab-separated lines, less comments, as text. A cell that a line lacks is null."""
+    quoted = b'"' in block and b'\t"' in block  # A spreadsheet quotes cells with commas or quotes.
     return pl.read_csv(
         # With a header, the first line's width does not decide the frame's.
         "\t".join(names).encode() + b"\n" + block,
@@ -116,6 +116,16 @@ def cells(
         comment_prefix="#" if b"#" in block else None,
         encoding="utf8" if block.isascii() else "utf8-lossy",
     ).rechunk()
+
+
+def positions(column: pl.Series) -> pl.Series:
+    """Null where a cell holds no whole number. R writes 1e+05, and pandas may write 1200.0."""
+    numbers = column.cast(pl.Int32, strict=False)
+    if not numbers.has_nulls():
+        return numbers
+    odd = {cell: whole_number(cell) for cell in column.filter(numbers.is_null()).drop_nulls()}
+    respelled = column.replace_strict(odd, default=None, return_dtype=pl.Int64) if odd else numbers
+    return numbers.fill_null(respelled.cast(pl.Int32, strict=False))
 
 
 def beginning(path: Path) -> bytes:

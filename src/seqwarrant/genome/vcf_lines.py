@@ -66,7 +66,7 @@ def parse(
         frame = _cells(block, names, wanted)
     except pl.exceptions.ComputeError:
         raise UserError(f"{path} has a stray quote in a record. Remove it.") from None
-    position = frame["pos"].cast(pl.Int32, strict=False)
+    position = text.positions(frame["pos"])
     for faulty, fix in _faults(frame, names, position):
         if len(faulty):
             shown = " ".join(cell[:60] for cell in faulty.row(0)[:5] if cell)[:60]
@@ -82,11 +82,10 @@ def _cells(block: bytes, names: list[str], wanted: list[str]) -> pl.DataFrame:
     if padded:
         block = _PADDING.sub(b"", block)
     names, columns = [*names, "surplus"], sorted({*wanted, names[-1]}, key=names.index)
-    quoted = b'"' in block and b'\t"' in block
-    frame = text.cells(block, names, [*columns, "surplus"], quoted)
+    frame = text.cells(block, names, [*columns, "surplus"])
     if spaced and frame["pos"].has_nulls():  # Lines typed with spaces for tabs.
         block = re.sub(rb"(?m)^[^\t\n]+$", lambda line: b"\t".join(line[0].split()), block)
-        frame = text.cells(block, names, frame.columns, quoted)
+        frame = text.cells(block, names, frame.columns)
     if frame["chrom"].has_nulls():
         frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
     contigs = frame["chrom"].rle().struct.field("value")
@@ -94,6 +93,8 @@ def _cells(block: bytes, names: list[str], wanted: list[str]) -> pl.DataFrame:
         frame = frame.remove(pl.col("chrom").is_in(headings.implode()))
     if spaced or not block.isascii():
         frame = frame.with_columns(pl.col("chrom", "pos", "ref", "alt", "filter").str.strip_chars())
+    if (typed := frame["filter"].is_in(["pass", "Pass"])).any():
+        frame = frame.with_columns(filter=pl.when(typed).then(pl.lit("PASS")).otherwise("filter"))
     if spaced:
         alts = pl.col("alt").str.replace_all(" ", "", literal=True)
         frame = frame.with_columns(alts, pl.col("info").str.replace_all(" +; *|; +", ";"))

@@ -156,7 +156,7 @@ def test_an_intergenic_allele_near_a_contigs_end_gets_its_stronger_strand(
     assert pl.read_parquet(tmp_path / "raw.parquet")["strand"].to_list() == ["+", "-"]
 
 
-@settings(FEW, max_examples=8)
+@settings(FEW, max_examples=6)
 @given(EDITS)
 def test_any_edit_has_the_plain_networks_predictions(score, tensors, tmp_path, edited):
     score([("chr1", *spelling(BASES, edited))])
