@@ -4,6 +4,7 @@ from zipfile import ZipFile
 import openpyxl
 import pytest
 
+from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import read_sheet
 
@@ -175,3 +176,9 @@ def test_a_windows_path_is_followed_and_an_unseen_difference_is_shown(lab):
     text = " ".join(lab.cli("check").text.split())
     assert r"row 3: 'data/\xe9.vcf' does not exist, but 'data/e\u0301.vcf' does" in text
     assert "row 2" not in text
+
+
+def test_a_locale_that_cannot_spell_a_path_is_named(monkeypatch):
+    monkeypatch.setattr("os.fsencode", lambda text: text.encode("ascii"))
+    with pytest.raises(UserError, match="Set PYTHONUTF8=1"):
+        typed_path("é.bam")

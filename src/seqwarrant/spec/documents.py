@@ -99,6 +99,10 @@ def typed_path(text: str) -> Path:
     """A path as a person writes it, with ~ for a home folder, or `resource:NAME` in its place."""
     if name := named_resource(text):
         return resource_folder() / name
+    try:
+        os.fsencode(text)
+    except UnicodeEncodeError:
+        raise UserError(f"{text!a} has a letter that the locale lacks. Set PYTHONUTF8=1.") from None
     if "/" not in text:
         text = text.replace("\\", "/")  # As Windows writes it.
     return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises for an unknown user.)
