@@ -14,7 +14,7 @@ from seqwarrant.governance.project import Project
 from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.runner import children
-from seqwarrant.service.manifest import pseudonymised, read_manifest
+from seqwarrant.service.drop.manifest import pseudonymised, read_manifest
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 

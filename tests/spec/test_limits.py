@@ -15,7 +15,7 @@ from seqwarrant.governance.trust import read_trusted
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.servers import server_cards
 from seqwarrant.registry.tools import tools_file
-from seqwarrant.service.manifest import read_manifest
+from seqwarrant.service.drop.manifest import read_manifest
 from seqwarrant.spec.editing import edited
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Policy

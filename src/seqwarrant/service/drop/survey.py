@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from seqwarrant.service.drop.completeness import being_written, is_temporary
-from seqwarrant.service.manifest import READS, VARIANTS, Row, read_manifest
+from seqwarrant.service.drop.manifest import READS, VARIANTS, Row, read_manifest
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import collecting
 from seqwarrant.storage import digests

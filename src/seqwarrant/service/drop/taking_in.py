@@ -10,9 +10,9 @@ from pathlib import Path
 from seqwarrant.genome.vcf import Vcf
 from seqwarrant.governance.project import RUNS, Project
 from seqwarrant.service.drop.completeness import is_whole
+from seqwarrant.service.drop.manifest import READS, VARIANTS, Row, pseudonymised
 from seqwarrant.service.drop.survey import Arrival
 from seqwarrant.service.drop.tickets import Ticket, Tickets
-from seqwarrant.service.manifest import READS, VARIANTS, Row, pseudonymised
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.steps.calling.imported import NUMBERED, sample_column

@@ -5,7 +5,7 @@ import pytest
 
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.pseudonyms import is_pseudonym
-from seqwarrant.service.manifest import Row, pseudonymised, read_manifest
+from seqwarrant.service.drop.manifest import Row, pseudonymised, read_manifest
 from seqwarrant.spec.dates import parse_date
 from seqwarrant.spec.errors import UserError
 
