@@ -9,12 +9,13 @@ import time
 
 import pytest
 
+from seqwarrant.runner.slurm import pause
 from tests.builders.project import ended
 from tests.builders.service import serving
 from tests.builders.submissions import require_right_search_and_scores, servers_file, tools_file
 from tests.conftest import ROOT
 
-QUICK = ["--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1]
+QUICK = ["--slurm-init-seconds-before-status-checks", 1]
 TABLES = ("results/variants.tsv", "results/variants.vcf.gz", "results/dictionary.tsv")
 pytestmark = pytest.mark.xdist_group("clusters")
 
@@ -49,63 +50,109 @@ def whole(lab, ci_spliceai):
     return lab
 
 
-@needs("slurmctld")
-def test_slurm_gives_the_tables_of_a_local_run(whole, slurm, tmp_path_factory):
-    local = whole.copy(tmp_path_factory.mktemp("local"))
-    run = whole.start("--profile", "slurm", *QUICK, env=slurm)
-    whole.wait_for("queued")
-    # Jobs read the frozen plan, so an edit while they wait does not reach them.
-    whole.plan(annotate=[])
-    local.snakemake().ok()
-    ended(run).ok()
-    assert [whole.results()[table] for table in TABLES] == [local.results()[t] for t in TABLES]
-    queued = {job for entry in whole.ledger("queued") for job in entry["jobs"]}
-    assert queued == {entry["seq"] for entry in whole.ledger("submitted")}
-    whole.cli("verify").ok()
-
-    shutil.copy(local / "config/config.yaml", whole / "config/config.yaml")
-    assert "Nothing to be done" in whole.snakemake("--profile", "slurm", cores=None, env=slurm).text
-    assert "Nothing to be done" in whole.snakemake().text
+def granted(job, env):
+    """The memory and minutes that Slurm was asked for."""
+    command = ["squeue", "--noheader", "--states=all", "--jobs", job, "--format=%m %l"]
+    return subprocess.check_output(command, env=env, text=True).split()
 
 
 @needs("slurmctld")
-def test_a_killed_job_is_resubmitted_with_more_within_the_budget(lab, slurm):
-    lab.policy(budget={"mem_mb": 3000})
+def test_a_study_survives_its_mishaps_and_gives_the_tables_of_a_local_run(
+    whole, slurm, tmp_path_factory
+):
+    lab, options = whole, ["--profile", "slurm", *QUICK]
+    lab.policy(budget={"mem_mb": 7000})
     lab.approve().ok()
-    run = lab.start("work/reference/genome.fa", "--profile", "slurm", *QUICK, env=slurm)
-    subprocess.run(["scancel", lab.wait_for("queued")["id"]], env=slurm, check=True)
-    ended(run).ok()
-    asked = [
-        (job["resources"]["mem_mb"], job["resources"]["runtime"]) for job in lab.ledger("submitted")
-    ]
-    assert asked == [(2000, 20), (3000, 40)]
-    assert len(lab.ledger("failed")) == len(lab.ledger("finished")) == 1
-
-
-@needs("slurmctld")
-def test_a_job_that_outlives_its_head_is_waited_for_and_run_again(lab, slurm):
-    lab.approve().ok()
-    target = "work/reference/genome.fa"
+    pilot = "results/calls/A.counts.json"
     late = ["--set-resources", "reference:slurm_extra='--begin=now+600'"]
-    run = lab.start(target, "--profile", "slurm", *QUICK, *late, env=slurm)
-    job = lab.wait_for("queued")["id"]
+
+    # The head process is killed, and its job stays in the queue.
+    run = lab.start(pilot, *options, *late, env=slurm)
+    orphan = lab.wait_for("queued")["id"]
     run.kill()
     ended(run)
-    lab.refuses(target, env=slurm, reason="still on Slurm", says=f"scancel {job}")
-    subprocess.run(["scancel", job], env=slurm, check=True)
-    (lab / target).parent.mkdir(exist_ok=True)
-    (lab / target).write_text("what the job left")
-    lab.snakemake(target, env=slurm).ok()
-    assert (lab / target).read_text().startswith(">")
-    assert "head process ended" in lab.ledger("failed")[0]["reason"]
+    assert lab.cli("status", "--json").json["run"] == "interrupted"
+    lab.refuses(pilot, env=slurm, reason="still on Slurm", says=f"scancel {orphan}")
+    subprocess.run(["scancel", orphan], env=slurm, check=True)
+    (lab / "work/reference").mkdir(exist_ok=True)
+    (lab / "work/reference/genome.fa").write_text("what the job left")
+
+    # The pilot again, whose first job is cancelled.
+    run = lab.start(pilot, "work/reference/genes.parquet", *options, env=slurm)
+    lost = lab.wait_for("queued", id=str(int(orphan) + 1))["id"]
+    subprocess.run(["scancel", lost], env=slurm, check=True)
+    ended(run).ok()
+    first, *rest = (entry["reason"] for entry in lab.ledger("failed"))
+    assert "head process ended" in first
+    assert rest == ["the job did not complete (Slurm: CANCELLED)"] * 2
+    _, _, again, sample = lab.ledger("queued")
+    assert len(sample["jobs"]) == 4  # From reads to genotypes in one Slurm job.
+    assert (granted(lost, slurm), granted(again["id"], slurm)) == (
+        ["4000M", "30:00"],
+        ["7000M", "1:00:00"],
+    )
+    states = {row["name"]: row["state"] for row in lab.cli("status", "--json").json["work"]}
+    assert states == {"A": "done", "B": "waiting", "(cohort)": "waiting"}
+
+    # A list of candidates joins, and the whole plan runs with more memory.
+    _, record = (lab / "data/B.vcf").read_text().rstrip().rsplit("\n", 1)
+    chrom, pos, _, ref, alt = record.split("\t")[:5]
+    (lab / "data/list.csv").write_text(f"Chrom,Pos,Ref,Alt\n{chrom},{pos},{ref},{alt}\n")
+    lab.append("config/samples.tsv", "list,,data/list.csv\n")
+    lab.approve().ok()
+    local = lab.copy(tmp_path_factory.mktemp("local"))
+    for made in ("work", "results"):
+        shutil.rmtree(local / made)
+    run = lab.start(*options, "--set-resources", "score:mem_mb=6500", env=slurm)
+    lab.wait_for("queued", id=str(int(sample["id"]) + 1))
+    # Jobs read the frozen plan, so an edit while they wait does not reach them.
+    lab.plan(annotate=[])
+    local.snakemake().ok()
+    ended(run).ok()
+    assert not [job for job in lab.ran() if job.endswith((" A", " A 0", "reference"))]
+    (score,) = (job["seq"] for job in lab.ledger("submitted") if job["step"] == "score")
+    assert granted(lab.wait_for("queued", jobs=[score])["id"], slurm)[0] == "6500M"
+    assert [lab.results()[table] for table in TABLES] == [local.results()[t] for t in TABLES]
+    assert lab.variants().filter(pos=int(pos))["carriers"][0].endswith("B,list")
+    queued = {job for entry in lab.ledger("queued") for job in entry["jobs"]}
+    assert queued == {entry["seq"] for entry in lab.ledger("submitted")}
+    lab.cli("verify").ok()
+    text = lab.cli("methods").ok().text
+    for words in (
+        "reads of 1 sample",
+        "calls of 1 sample",
+        "from 1 list",
+        "at least 0.5",
+        "reused",
+    ):
+        assert words in text
+
+    shutil.copy(local / "config/config.yaml", lab / "config/config.yaml")
+    assert "Nothing to be done" in lab.snakemake("--profile", "slurm", cores=None, env=slurm).text
+
+
+@needs("slurmctld")
+def test_a_step_with_a_partition_of_its_own_leaves_its_group(lab, slurm):
+    own = [
+        "--default-resources",
+        "slurm_partition=main",
+        "--set-resources",
+        "join:slurm_partition=big",
+    ]
+    text = lab.snakemake("--dry-run", "--profile", "slurm", *own, cores=None, env=slurm).ok().text
+    assert "Group job cohort" in text
+    assert "Group job report" not in text
+
+
+def test_polls_slow_down_to_a_tenth_of_the_wait_and_at_most_a_minute():
+    assert [pause(5, quiet) for quiet in (0, 40, 300, 86400)] == [5, 5, 30, 60]
 
 
 @needs("slurmctld")
 @needs("blastn")
 def test_the_service_searches_scores_and_cancels_on_slurm(lab, slurm, ci_spliceai):
     lab.plan(score=[{"model": "ci-spliceai"}])
-    for _ in range(2):
-        lab.replace("slurm/config.yaml", "status-checks: 5", "status-checks: 1")
+    lab.replace("slurm/config.yaml", "status-checks: 5", "status-checks: 1")
     servers = servers_file(lab, {"server_id": "cluster", "adapter_type": "slurm"})
     with serving(lab, "--tools", tools_file(lab), "--servers", servers, env=slurm) as service:
         endless = service.submit("wait", {})

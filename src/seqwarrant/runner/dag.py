@@ -49,7 +49,7 @@ def default_resource(workflow: Any, name: str) -> Any:
     return workflow.resource_settings._parsed_default_resources.get(name)
 
 
-def _part_groups(workflow: Any) -> None:
+def part_groups(workflow: Any) -> None:
     """Steps cannot share a job if one has a partition or a flag of its own. Amounts can differ."""
     parted = {
         rule.group
@@ -116,7 +116,6 @@ class Planned:
         self._workflow, self._given = workflow, given
         self._by_output: dict[str, tuple[Any, Job]] = {}
         self.jobs: list[Job] = []  # Each after those that it depends on.
-        _part_groups(workflow)  # Before any job is made, since a job keeps its group.
         workflow.dag.job_cache.clear()  # The plan may have been walked with other segments.
         workflow.dag.job_factory.cache.clear()
         workflow.async_run(self._walk(targets))

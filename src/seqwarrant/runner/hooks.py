@@ -181,6 +181,7 @@ class _Hooks:
         try:
             if isinstance(gate, UserError):
                 raise gate
+            dag.part_groups(workflow)
             self._plan_jobs(gate)
             if gate.keep_segments(self._planned.jobs, self._outdated):
                 self._plan_jobs(gate)
