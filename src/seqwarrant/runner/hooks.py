@@ -29,6 +29,7 @@ from seqwarrant.runner.gate import FROZEN_PLAN, Gate, plan_of_submitted_job
 from seqwarrant.runner.recorder import Recorder
 from seqwarrant.runner.scheduler import GatedScheduler
 from seqwarrant.spec.errors import UserError, explained
+from seqwarrant.storage.locations import pass_cache_on
 from seqwarrant.storage.sharing import write_for_group
 
 _WRAPPED = (
@@ -50,6 +51,7 @@ def install(workflow: Any) -> Scope | None:
     try:
         write_for_group(Path(), Path(".snakemake"), Path(".snakemake/log"))
         if not workflow.is_main_process:
+            pass_cache_on()  # Slurm's job step starts Snakemake again, and that one needs a cache.
             importing.require_installed_copy(workflow)
             return plan_of_submitted_job()
         if not hasattr(workflow, "seqwarrant"):  # A module is parsed once for each `use rule`.

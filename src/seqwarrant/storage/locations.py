@@ -12,6 +12,7 @@ import platformdirs
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds workflow/, rules/, envs/, registry/ and config/; a checkout has them at its top.
 BUNDLED = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
+_PROJECT_CACHE = Path("work/cache/seqwarrant")
 
 
 def home() -> Path:
@@ -37,8 +38,14 @@ def can_fill(folder: Path) -> bool:
 def cache() -> Path:
     """What can be made again. A node's HOME may be read-only or absent: then a project serves."""
     places = [platformdirs.user_cache_path("seqwarrant")]
-    places += [Path("work/cache/seqwarrant").absolute()] * in_project()
+    places += [_PROJECT_CACHE.absolute()] * in_project()
     return next(filter(can_fill, places), None) or _passing_cache()
+
+
+def pass_cache_on() -> None:
+    """Where the project's stands in for the user's, it does so for the programs that we start."""
+    if cache() == _PROJECT_CACHE.absolute():
+        os.environ["XDG_CACHE_HOME"] = str(cache().parent)
 
 
 def in_project() -> bool:
