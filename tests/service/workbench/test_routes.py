@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import time
 
 import pytest
 from fastapi import FastAPI, Request
@@ -55,7 +56,7 @@ def turn(client, request, **more):
     return [json.loads(line[5:]) for line in reply.text.split("\n") if line.startswith("data:")]
 
 
-def test_a_plan_waits_for_two_people_and_then_runs(bench, lab):
+def test_a_plan_waits_for_two_people(bench, lab):
     client = bench(lab)
     lab.policy(self_approval=False, requesters=lab.people("bob"))
     (waits,) = client.get("approvals").json()
@@ -71,11 +72,16 @@ def test_a_plan_waits_for_two_people_and_then_runs(bench, lab):
     lab.approve().ok()
     assert client.get("approvals").json()[0]["state"] == "signed"
 
+
+def test_an_approved_plan_starts_under_one_of_the_project_s_profiles(bench, finished):
+    client, lab, deadline = bench(finished), finished, time.monotonic() + 120
     assert "no such profile" in refusal(client.post("start", json={"profile": "../local"}))
     with Project(lab.root).run_lock:
         assert "Wait for it" in refusal(client.post("start", json={}))
     assert client.post("start", json={"profile": "local"}).status_code == 202
-    lab.wait_for("ended", outcome="completed")
+    while len(lab.ledger("ended")) < 2:
+        assert time.monotonic() < deadline, (lab / "work/head.log").read_text()
+        time.sleep(0.02)
     jobs = client.get("jobs").json()
     assert (jobs["run"], {row["state"] for row in jobs["work"]}) == ("completed", {"done"})
 
