@@ -10,7 +10,7 @@ from tests.builders.drop import sign
 
 @pytest.fixture
 def heads(lab, monkeypatch):
-    """A stand-in for each child's head. It ends at once, with the next of `codes`, or else with 0."""
+    """A stand-in for each child's head. It ends at once, with the next of `codes` or 0."""
     fake = SimpleNamespace(started=[], codes=[])
 
     def start(child, *arguments):
