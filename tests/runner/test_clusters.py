@@ -144,6 +144,14 @@ def test_a_step_with_a_partition_of_its_own_leaves_its_group(lab, slurm):
     assert "Group job report" not in text
 
 
+@needs("slurmctld")
+def test_status_tells_of_a_job_that_slurm_refuses(lab, slurm):
+    lab.approve().ok()
+    wrong = ["--default-resources", "slurm_partition=none", "--retries", 0]
+    assert lab.snakemake("--profile", "slurm", *QUICK, *wrong, cores=None, env=slurm).code
+    assert "Check the profile's account and partition" in lab.cli("status").text
+
+
 def test_polls_slow_down_to_a_tenth_of_the_wait_and_at_most_a_minute():
     assert [pause(5, quiet) for quiet in (0, 40, 300, 86400)] == [5, 5, 30, 60]
 

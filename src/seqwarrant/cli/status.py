@@ -13,7 +13,11 @@ if TYPE_CHECKING:
 
 _ROWS = 20
 _URGENCY = ("failed", "interrupted", "running")
-_SHORTAGES = {"OUT_OF_MEMORY": "mem_mb", "TIMEOUT": "runtime"}  # By Slurm's word for each.
+_CURES = {  # By what the ledger's reason holds.
+    "OUT_OF_MEMORY": "Raise {}'s mem_mb, under set-resources in the profile.",
+    "TIMEOUT": "Raise {}'s runtime, under set-resources in the profile.",
+    "not submitted": "Check the profile's account and partition, and their limits for {}.",
+}
 _COLUMNS = {
     "sample": "name",
     "state": "state",
@@ -84,9 +88,9 @@ def _overview(state: "Status") -> list[tuple[str, str]]:
 def _advice(state: "Status") -> Iterator[str]:
     if state.run in ("none", "running") or state.standing or state.warrant != "valid":
         return
-    for word, resource in _SHORTAGES.items():
+    for word, cure in _CURES.items():
         if row := next((row for row in state.work if word in (row.reason or "")), None):
-            yield f"Raise {row.step}'s {resource}, under set-resources in the profile."
+            yield cure.format(row.step)
     if state.newer_plan or any(row.state != "done" for row in state.work):
         yield "Run snakemake with no target. It keeps what has finished."
 

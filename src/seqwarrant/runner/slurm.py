@@ -36,6 +36,8 @@ def keep_states(executor: Any, states: dict[Any, str]) -> None:
     def noting(info: Any, msg: str | None = None, **details: Any) -> None:
         if state := re.search(r"SLURM status is: '(\w+)'", msg or ""):
             states[info.job] = state[1]
+        elif not info.external_jobid:
+            states[info.job] = "not submitted"
         report(info, msg, **details)
 
     executor.report_job_error = noting
