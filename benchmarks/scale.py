@@ -96,7 +96,7 @@ def _genome(folder: Path, count: int) -> Iterator[Measured]:
     apart(_write_warrant, folder / "signed")
     options = "--variants variants.parquet --dictionary dictionary.tsv --counts signed/s.json"
     options += " --warrant signed/warrant.json --out summary.html"
-    yield _measured(folder, "`summary`", f"step views.summary.summary {options}")
+    yield _measured(folder, "`summary`", f"step views.results.summary.summary {options}")
 
 
 def _cohort(folder: Path, count: int, genome: Path) -> Iterator[Measured]:

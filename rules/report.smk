@@ -102,7 +102,7 @@ rule summary:
     params:
         warrant=plan.warrant_file,
     shell:
-        "seqwarrant step views.summary.summary --variants {input.variants} --counts {input.counts}"
+        "seqwarrant step views.results.summary.summary --variants {input.variants} --counts {input.counts}"
         " --dictionary {input.dictionary} --warrant {params.warrant} --out {output.summary}"
         " --identity {input.identity}"
         " --predictions {input.predictions} --genes {input.genes} --analyses {input.analyses}"

@@ -9,7 +9,7 @@ from time import sleep
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from seqwarrant.governance import telemetry
+from seqwarrant.governance.record import telemetry
 from seqwarrant.spec.errors import UserError
 from seqwarrant_agent.budget import OverBudget, Spending
 

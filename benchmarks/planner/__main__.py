@@ -18,10 +18,10 @@ from unittest.mock import patch
 import yaml
 
 from seqwarrant.cli.main import main as seqwarrant
-from seqwarrant.governance.policies import as_written
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import PLAN, SHEET, Project
-from seqwarrant.governance.proposal import examine
-from seqwarrant.governance.signatures import new_key
+from seqwarrant.governance.signing.policies import as_written
+from seqwarrant.governance.signing.signatures import new_key
 from seqwarrant.registry import weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.routing import Chosen, Need, Question, route

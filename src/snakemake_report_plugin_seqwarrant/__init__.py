@@ -21,7 +21,7 @@ class Reporter(ReporterBase):  # type: ignore[misc]
     def render(self) -> None:
         from seqwarrant.governance.project import Project
         from seqwarrant.spec.errors import UserError
-        from seqwarrant.views.crate import export
+        from seqwarrant.views.crate.export import export
 
         given = self.settings
         try:

@@ -1,6 +1,6 @@
 """What someone who can write to a project could do to its ledger."""
 
-from seqwarrant.governance.ledger import Ledger
+from seqwarrant.governance.record.ledger import Ledger
 
 
 def lines(lab):

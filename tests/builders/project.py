@@ -15,7 +15,7 @@ import polars as pl
 import yaml
 
 from seqwarrant.cli.main import main
-from seqwarrant.governance.signatures import new_key
+from seqwarrant.governance.signing.signatures import new_key
 from seqwarrant.steps.simulate import simulate
 
 PLAN = {

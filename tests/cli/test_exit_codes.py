@@ -5,7 +5,7 @@ import re
 import pytest
 
 from seqwarrant.cli.main import PANELS
-from seqwarrant.governance import approval
+from seqwarrant.governance.signing import approval
 from tests.builders.project import seqwarrant
 from tests.conftest import ROOT
 

@@ -11,17 +11,17 @@ from pathlib import Path
 import pytest
 import yaml
 
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.proposal import examine
 from tests.builders.project import seqwarrant
 
 
 def denial(lab):
     """What the gate would say now, without the cost of starting Snakemake."""
-    from seqwarrant.governance import warrants
+    from seqwarrant.governance.plans.proposal import examine
     from seqwarrant.governance.project import Project
-    from seqwarrant.governance.proposal import examine
     from seqwarrant.governance.refusal import Refusal
+    from seqwarrant.governance.signing import warrants
 
     project = Project(lab.root)
     try:
@@ -165,9 +165,9 @@ def test_a_policy_does_not_authorise_itself(lab):
 
 
 def test_a_policy_signed_alone_takes_effect_and_ends_the_warrant(lab):
-    from seqwarrant.governance.policies import in_force
     from seqwarrant.governance.project import Project
     from seqwarrant.governance.refusal import Refusal
+    from seqwarrant.governance.signing.policies import in_force
 
     lab.approve().ok()
     before = (lab / "config/policy.yaml").read_text()

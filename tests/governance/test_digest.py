@@ -15,9 +15,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from seqwarrant.governance import proposal
-from seqwarrant.governance.normal import Normal
-from seqwarrant.governance.offer import Offer
+from seqwarrant.governance.plans import proposal
+from seqwarrant.governance.plans.normal import Normal
+from seqwarrant.governance.plans.offer import Offer
 from seqwarrant.governance.project import PLAN, POLICY, SHEET, Project
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.plan import Plan

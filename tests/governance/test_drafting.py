@@ -1,9 +1,9 @@
 import pytest
 import yaml
 
-from seqwarrant.governance.drafting import Wish, draft
+from seqwarrant.governance.plans.drafting import Wish, draft
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.proposal import examine
 from seqwarrant.registry.routing import Need
 from seqwarrant.spec.errors import UserError
 from tests.builders.project import seqwarrant

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from seqwarrant.governance.estimate import estimate
+from seqwarrant.governance.plans.estimate import estimate
 from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.warrant import Bound
 

@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import pysam
 
-from seqwarrant.governance import flags
+from seqwarrant.governance.auditing import flags
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.identity import FINGERPRINTS, IDENTITY, Fingerprint, Flag, Identity
 from tests.builders.genome import write_vcf

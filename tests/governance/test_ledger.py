@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from seqwarrant.governance.ledger import Ledger
+from seqwarrant.governance.record.ledger import Ledger
 from seqwarrant.spec.errors import UserError
 
 
@@ -40,7 +40,7 @@ def test_a_torn_last_line_is_set_aside_and_recorded(path):
 
 def test_writers_at_once_lose_nothing(path):
     script = (
-        "import sys, pathlib; from seqwarrant.governance.ledger import Ledger\n"
+        "import sys, pathlib; from seqwarrant.governance.record.ledger import Ledger\n"
         "ledger = Ledger(pathlib.Path(sys.argv[1]))\n"
         "for _ in range(50): ledger.append('note')"
     )
@@ -51,7 +51,7 @@ def test_writers_at_once_lose_nothing(path):
 
 def test_a_writer_killed_at_any_moment_loses_nothing_that_it_was_told_is_written(path):
     script = (
-        "import sys, pathlib; from seqwarrant.governance.ledger import Ledger\n"
+        "import sys, pathlib; from seqwarrant.governance.record.ledger import Ledger\n"
         "ledger = Ledger(pathlib.Path(sys.argv[1]))\n"
         "while True: print(ledger.append('note', text='x' * 200_000)['hash'], flush=True)"
     )

@@ -10,9 +10,9 @@ import pysam
 import pytest
 from seqwarrant_agent.privacy.aliases import Aliases
 
+from seqwarrant.governance.plans.proposal import examine
+from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.proposal import examine
-from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.runner import children
 from seqwarrant.service.drop.manifest import pseudonymised, read_manifest
 from seqwarrant.spec.errors import UserError

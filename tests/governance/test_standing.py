@@ -3,10 +3,10 @@ import shutil
 
 import pytest
 
-from seqwarrant.governance import filling, templates, warrants
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.refusal import Lapsed, Refusal
+from seqwarrant.governance.signing import filling, templates, warrants
 from seqwarrant.runner import children
 from seqwarrant.spec.sheet import Sample
 from tests.builders.forgery import rechain

@@ -17,7 +17,7 @@ from tests.builders.language_model import Raw, Scripted
 TRACE, CALLER = "ab" * 16, "cd" * 8
 WRITE = """
 import json, sys, pathlib
-from seqwarrant.governance.ledger import Ledger
+from seqwarrant.governance.record.ledger import Ledger
 Ledger(pathlib.Path("ledger.jsonl")).extend(json.loads(sys.argv[1]))
 print(any(name.startswith("opentelemetry.") for name in sys.modules))
 """

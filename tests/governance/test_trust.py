@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from seqwarrant.governance.trust import read_trusted
+from seqwarrant.governance.auditing.trust import read_trusted
 from seqwarrant.spec.errors import UserError
 from tests.conftest import ROOT
 

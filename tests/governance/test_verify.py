@@ -3,11 +3,11 @@ import shutil
 
 import pytest
 
-from seqwarrant.governance import approval, releasing, warrants
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.proposal import examine
-from seqwarrant.governance.signatures import sign
-from seqwarrant.governance.signed import recording
+from seqwarrant.governance.signing import approval, releasing, warrants
+from seqwarrant.governance.signing.signatures import sign
+from seqwarrant.governance.signing.signed import recording
 from seqwarrant.spec.policy import Person
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.storage import digests

@@ -8,15 +8,15 @@ import pytest
 import yaml
 
 from seqwarrant.genome.reference import Reference
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.proposal import examine
 from seqwarrant.registry.cards import resource_card, resource_names
 from seqwarrant.registry.fetching import fetch
 from seqwarrant.registry.resources import install, release_at
 from seqwarrant.spec.cards import Files
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage.digests import of_bytes
-from seqwarrant.views.plan import describe
+from seqwarrant.views.record.plan import describe
 from tests.builders.file_server import serving
 from tests.builders.project import PLAN, seqwarrant
 

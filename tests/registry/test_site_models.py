@@ -5,8 +5,8 @@ import shlex
 import pytest
 import yaml
 
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.proposal import examine
 from seqwarrant.registry.cards import model_card, model_cards
 from seqwarrant.runner.gate import Gate
 from seqwarrant.spec.errors import UserError

@@ -4,8 +4,8 @@ import polars as pl
 import pytest
 
 from seqwarrant.genome.reference import Reference
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.proposal import examine
 from seqwarrant.registry.cards import model_card
 from seqwarrant.runner.launcher import jobs_to_run
 from tests.builders.context import Agent
@@ -104,6 +104,6 @@ def test_leads_of_another_build_or_folder_are_refused(lab):
 
 def test_saturation_needs_a_card_that_offers_attribution(lab, monkeypatch):
     card = model_card("ci-spliceai").model_copy(update={"outputs": ("scores",)})
-    monkeypatch.setattr("seqwarrant.governance.normal.model_card", lambda _: card)
+    monkeypatch.setattr("seqwarrant.governance.plans.normal.model_card", lambda _: card)
     lab.plan(score=[MODEL], saturate=[{"name": "d", "score": "ci-spliceai", "region": "1:9"}])
     assert "saturate d: ci-spliceai offers no attribution" in lab.cli("check").text

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import pytest
 
-from seqwarrant.governance import inputs
+from seqwarrant.governance.plans import inputs
 from tests.builders.project import ended
 
 COHORT = {"merge", "identity", "consequences", "annotate pop", "join", "summary", "twins"}
@@ -97,7 +97,8 @@ def test_a_run_resumes_after_its_head_is_killed(lab):
 
 def test_a_large_input_is_pinned_whole_at_first_use(lab):
     # Here all over 400 bytes is large, and only its first and last 10 bytes are sampled.
-    small = "import seqwarrant.governance.inputs as i\ni.LARGE, i._BLOCKS, i._BLOCK = 400, 2, 10\n"
+    small = "import seqwarrant.governance.plans.inputs as i\n"
+    small += "i.LARGE, i._BLOCKS, i._BLOCK = 400, 2, 10\n"
     (lab / "Snakefile").write_text(small + (lab / "Snakefile").read_text())
     target, vcf = "results/calls/A.vcf.gz", lab / "data/A.vcf"
     with patch.multiple(inputs, LARGE=400, _BLOCKS=2, _BLOCK=10):

@@ -10,15 +10,15 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import openpyxl
 import pytest
 
-from seqwarrant.governance.approval import read_request
-from seqwarrant.governance.trust import read_trusted
+from seqwarrant.governance.auditing.trust import read_trusted
+from seqwarrant.governance.signing.approval import read_request
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.servers import server_cards
 from seqwarrant.registry.tools import tools_file
 from seqwarrant.service.drop.manifest import read_manifest
-from seqwarrant.spec.editing import edited
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Policy
+from seqwarrant.spec.reading.editing import edited
 from seqwarrant.spec.regions import read_bed
 from seqwarrant.spec.sheet import read_sheet
 from seqwarrant.spec.tools import read_plan

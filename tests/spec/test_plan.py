@@ -1,10 +1,10 @@
 import pytest
 
 from seqwarrant.registry.tools import tools_file
-from seqwarrant.spec.editing import edited, put
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
-from seqwarrant.spec.yaml_text import parse_yaml
+from seqwarrant.spec.reading.editing import edited, put
+from seqwarrant.spec.reading.yaml_text import parse_yaml
 
 PLAN = "purpose: é\ndata_class: public\nsamples: s.tsv\nreference: {fasta: a.fa, genes: g.gtf}\n"
 

@@ -8,13 +8,13 @@ from importlib import metadata
 import pysam.version
 import pytest
 
-from seqwarrant.governance import notes
+from seqwarrant.governance.privacy import notes
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.identity import IDENTITY
 from seqwarrant.spec.warrant import Bound
 from seqwarrant.storage import digests
-from seqwarrant.views import methods, trace
-from seqwarrant.views.lineage import Lineage
+from seqwarrant.views.record import methods, trace
+from seqwarrant.views.record.lineage import Lineage
 from tests.builders.project import seqwarrant
 
 TABLE = "results/variants.tsv"

@@ -8,9 +8,9 @@ import pytest
 
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.errors import UserError
-from seqwarrant.views import lookup
-from seqwarrant.views.query import Query, compare, query
-from seqwarrant.views.saved import Saved
+from seqwarrant.views.results import lookup
+from seqwarrant.views.results.query import Query, compare, query
+from seqwarrant.views.results.saved import Saved
 from tests.builders.project import Lab
 
 NEAR = {"model": "ci-spliceai", "name": "near", "distance": 10, "intergenic": False}

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from seqwarrant.registry.cards import model_card
 from seqwarrant.storage.locations import BUNDLED
-from seqwarrant.views.summary import summary
+from seqwarrant.views.results.summary import summary
 from tests.builders.results import ADA, counts, results, row
 
 SECTIONS = {path.stem for path in (BUNDLED / "workflow/report").glob("*.rst")} - {

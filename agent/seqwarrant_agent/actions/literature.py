@@ -5,17 +5,17 @@ from typing import Any
 
 from pydantic import Field
 
-from seqwarrant.governance import policies, warrants
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.governance.signed import opened, stored
+from seqwarrant.governance.signing import policies, warrants
+from seqwarrant.governance.signing.signed import opened, stored
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.literature import LITERATURE, Literature, Names, Search, Searches, Topic
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.steps.literature.search import search
-from seqwarrant.views import lookup
-from seqwarrant.views.saved import vouched
+from seqwarrant.views.results import lookup
+from seqwarrant.views.results.saved import vouched
 from seqwarrant_agent.actions.cards import Context, action
 from seqwarrant_agent.privacy.aliases import as_data
 

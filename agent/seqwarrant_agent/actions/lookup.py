@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from seqwarrant.spec.documents import Frozen
-from seqwarrant.views import lookup
+from seqwarrant.views.results import lookup
 from seqwarrant_agent.actions.cards import Context, action
 
 

@@ -5,7 +5,8 @@ import re
 import traceback
 from typing import Any
 
-from seqwarrant.governance import notes, telemetry
+from seqwarrant.governance.privacy import notes
+from seqwarrant.governance.record import telemetry
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import UserError
 from seqwarrant_agent.actions.cards import ACTIONS, Action, Context

@@ -8,7 +8,7 @@ from seqwarrant.runner.frozen import PGX
 from seqwarrant.spec.documents import Frozen, read_json
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.pgx import Pharmacogenomics, Recommendation
-from seqwarrant.views.saved import Saved, vouched
+from seqwarrant.views.results.saved import Saved, vouched
 from seqwarrant_agent.actions.cards import Context, action
 from seqwarrant_agent.privacy.aliases import as_data
 

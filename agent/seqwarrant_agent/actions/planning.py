@@ -4,18 +4,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from seqwarrant.governance import warrants
-from seqwarrant.governance.drafting import Drafted, Wish, draft
-from seqwarrant.governance.policies import as_written
+from seqwarrant.governance.plans.drafting import Drafted, Wish, draft
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import PLAN, RESULTS
-from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.refusal import Refusal
+from seqwarrant.governance.signing import warrants
+from seqwarrant.governance.signing.policies import as_written
 from seqwarrant.registry import routing
 from seqwarrant.registry.routing import Chosen, Need, NoMatch, Question
 from seqwarrant.spec.documents import Frozen, typed_path
 from seqwarrant.spec.plan import DataClass, Plan
 from seqwarrant.spec.sheet import read_sheet
-from seqwarrant.views.plan import cost
+from seqwarrant.views.record.plan import cost
 from seqwarrant_agent.actions.cards import Context, Nothing, action
 from seqwarrant_agent.privacy.aliases import as_data
 

@@ -6,18 +6,18 @@ from typing import Any
 import polars as pl
 from pydantic import Field
 
-from seqwarrant.governance import notes
-from seqwarrant.governance.ledger import now
+from seqwarrant.governance.privacy import notes
 from seqwarrant.governance.project import RESULTS
+from seqwarrant.governance.record.ledger import now
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Text
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
-from seqwarrant.views.query import Query, compare, query
-from seqwarrant.views.saved import VARIANTS, Saved, vouched
-from seqwarrant.views.trace import trace
+from seqwarrant.views.record.trace import trace
+from seqwarrant.views.results.query import Query, compare, query
+from seqwarrant.views.results.saved import VARIANTS, Saved, vouched
 from seqwarrant_agent.actions.cards import Context, Nothing, action
 from seqwarrant_agent.actions.performing import MAX_ITEMS
 from seqwarrant_agent.actions.running import File

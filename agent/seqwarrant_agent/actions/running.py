@@ -2,13 +2,13 @@
 
 from pydantic import Field
 
+from seqwarrant.governance.auditing.verify import verify
 from seqwarrant.governance.project import WORK, Project
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.governance.verify import verify
 from seqwarrant.runner import launcher
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
-from seqwarrant.views.status import COHORT, status
+from seqwarrant.views.record.status import COHORT, status
 from seqwarrant_agent.actions.cards import Context, Nothing, action
 
 VIEWS = WORK / "views"  # No job made these, so they do not belong in results/.

@@ -4,7 +4,7 @@ import secrets
 from pathlib import Path
 from typing import Self
 
-from seqwarrant.governance import notes
+from seqwarrant.governance.privacy import notes
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.documents import Frozen, read_json
 from seqwarrant.spec.errors import UserError

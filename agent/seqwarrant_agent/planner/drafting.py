@@ -1,7 +1,7 @@
 """From an intent to a drafted plan, or to the question that must be answered first."""
 
 from seqwarrant.spec.errors import UserError
-from seqwarrant.views import lookup
+from seqwarrant.views.results import lookup
 from seqwarrant_agent.actions import Context, perform
 from seqwarrant_agent.planner.reply import APPROVE, Reply
 from seqwarrant_agent.understanding.intent import UNSPECIFIED, Intent

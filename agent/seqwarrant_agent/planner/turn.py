@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from seqwarrant.governance import notes, telemetry
-from seqwarrant.governance.policies import in_force
+from seqwarrant.governance.privacy import notes
 from seqwarrant.governance.project import Project
+from seqwarrant.governance.record import telemetry
+from seqwarrant.governance.signing.policies import in_force
 from seqwarrant.spec.errors import UserError
-from seqwarrant.views import lookup
+from seqwarrant.views.results import lookup
 from seqwarrant_agent.actions import Context, perform
 from seqwarrant_agent.actions.cards import Listener
 from seqwarrant_agent.client import Client, bypass_proxy

@@ -5,14 +5,14 @@ import re
 import secrets
 from collections.abc import Iterator
 
-from seqwarrant.governance.notes import PRIVATE, private_folder
+from seqwarrant.governance.privacy.notes import PRIVATE, private_folder
+from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import PLAN, Project
-from seqwarrant.governance.pseudonyms import Pseudonyms
 from seqwarrant.spec.documents import read_json, typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.reading.tables import read_table
 from seqwarrant.spec.sheet import Sample, is_blank
-from seqwarrant.spec.tables import read_table
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.views.twins.read import twin_runs
 from seqwarrant_agent.privacy import mentions

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from seqwarrant.spec.documents import Frozen
-from seqwarrant.spec.yaml_text import parse_yaml
+from seqwarrant.spec.reading.yaml_text import parse_yaml
 
 
 class Skill(Frozen):

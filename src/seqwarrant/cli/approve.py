@@ -8,7 +8,7 @@ from seqwarrant.cli.signing import KEY, Yes, confirm
 from seqwarrant.spec.errors import UserError
 
 if TYPE_CHECKING:
-    from seqwarrant.governance.approval import Draft
+    from seqwarrant.governance.signing.approval import Draft
     from seqwarrant.spec.warrant import Signed
 
 
@@ -28,14 +28,14 @@ def approve(
     as_json: Json = False,
 ) -> None:
     """Show the plan and what changed since the last warrant, then sign it."""
-    from seqwarrant.governance import approval
+    from seqwarrant.governance.plans.proposal import examine
     from seqwarrant.governance.project import Project
-    from seqwarrant.governance.proposal import examine
-    from seqwarrant.governance.templates import filler
+    from seqwarrant.governance.signing import approval
+    from seqwarrant.governance.signing.templates import filler
     from seqwarrant.spec.documents import read_json
     from seqwarrant.spec.warrant import Signed
     from seqwarrant.storage.atomic import write_bytes
-    from seqwarrant.views.plan import cost
+    from seqwarrant.views.record.plan import cost
 
     if bool(key) == bool(warrant):
         raise UserError("Give --key KEY to sign, or --warrant FILE to take in a signed warrant.")
@@ -72,9 +72,9 @@ def approve(
 def _review_and_sign(
     draft: "Draft", key: Path, facts: list[tuple[str, str]], standing: bool
 ) -> "Signed":
-    from seqwarrant.governance.signatures import sign
-    from seqwarrant.governance.templates import is_template
-    from seqwarrant.views.plan import describe, signers
+    from seqwarrant.governance.signing.signatures import sign
+    from seqwarrant.governance.signing.templates import is_template
+    from seqwarrant.views.record.plan import describe, signers
 
     if standing != is_template(draft.warrant.covers):
         raise UserError(
@@ -93,10 +93,10 @@ def _review_and_sign(
 
 
 def _adopt(key: Path, yes: bool, as_json: bool) -> None:
-    from seqwarrant.governance import policies
-    from seqwarrant.governance.changes import leaves
+    from seqwarrant.governance.plans.changes import leaves
     from seqwarrant.governance.project import Project
-    from seqwarrant.governance.signatures import sign
+    from seqwarrant.governance.signing import policies
+    from seqwarrant.governance.signing.signatures import sign
 
     project = Project()
     with project.recording_refusals("approve"), to_person(as_json):

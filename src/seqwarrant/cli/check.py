@@ -3,13 +3,13 @@ from seqwarrant.cli.output import Json, print_json, print_table
 
 def check(as_json: Json = False) -> None:
     """Report every problem of the plan, policy and inputs, or else the jobs and their cost."""
-    from seqwarrant.governance import warrants
+    from seqwarrant.governance.plans.proposal import examine
     from seqwarrant.governance.project import Project
-    from seqwarrant.governance.proposal import examine
     from seqwarrant.governance.refusal import Refusal
-    from seqwarrant.governance.templates import filler
+    from seqwarrant.governance.signing import warrants
+    from seqwarrant.governance.signing.templates import filler
     from seqwarrant.runner.launcher import jobs_to_run
-    from seqwarrant.views.plan import cost, describe
+    from seqwarrant.views.record.plan import cost, describe
 
     project = Project()
     proposal = examine(project, to_run=True)

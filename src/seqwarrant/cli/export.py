@@ -23,7 +23,7 @@ def export(
     from dataclasses import asdict
 
     from seqwarrant.governance.project import Project
-    from seqwarrant.views import crate
+    from seqwarrant.views.crate import export as crate
 
     made = crate.export(Project(), out, with_results, with_inputs)
     if as_json:

@@ -7,7 +7,7 @@ import typer
 
 
 def _opened(context: typer.Context, path: Path) -> Path:
-    from seqwarrant.views.crate_zip import arrived
+    from seqwarrant.views.crate.archive import arrived
 
     return context.with_resource(arrived(path))
 

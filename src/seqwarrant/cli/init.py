@@ -53,7 +53,7 @@ def init(
 
 
 def _person(text: str) -> "Person":
-    from seqwarrant.governance.trust import read_trusted
+    from seqwarrant.governance.auditing.trust import read_trusted
     from seqwarrant.spec.documents import typed_path
     from seqwarrant.spec.errors import UserError
     from seqwarrant.spec.policy import Person

@@ -30,7 +30,7 @@ def log(
 ) -> None:
     """Show who did what, and when. Times are in UTC."""
     from seqwarrant.governance.project import Project
-    from seqwarrant.views import log as view
+    from seqwarrant.views.record import log as view
 
     start, end = _moment("--since", since, time.min), _moment("--until", until, time.max)
     wanted = view.Filter(event or (), sample, step, person, warrant, start, end, last)

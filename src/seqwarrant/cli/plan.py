@@ -65,7 +65,7 @@ def plan(
     as_json: Json = False,
 ) -> None:
     """Draft the plan from flags, with no language model. It approves and runs nothing."""
-    from seqwarrant.governance.drafting import Drafted, Setup, Wish, draft
+    from seqwarrant.governance.plans.drafting import Drafted, Setup, Wish, draft
     from seqwarrant.governance.project import Project
     from seqwarrant.registry.routing import Need, Question
 

@@ -19,10 +19,10 @@ def release(
 ) -> None:
     """Verify the project, then sign its results and its ledger's head."""
     from seqwarrant.cli.verify import show
-    from seqwarrant.governance import releasing
     from seqwarrant.governance.project import Project
-    from seqwarrant.governance.signatures import sign
-    from seqwarrant.views.plan import describe
+    from seqwarrant.governance.signing import releasing
+    from seqwarrant.governance.signing.signatures import sign
+    from seqwarrant.views.record.plan import describe
 
     project = Project()
     with project.recording_refusals("release"), to_person(as_json):

@@ -4,10 +4,10 @@ from seqwarrant.cli.signing import Key
 
 def request(key: Key, as_json: Json = False) -> None:
     """Sign a request for someone else to approve the plan, here or on any machine."""
-    from seqwarrant.governance import approval
+    from seqwarrant.governance.plans.proposal import examine
     from seqwarrant.governance.project import Project
-    from seqwarrant.governance.proposal import examine
-    from seqwarrant.views.plan import describe
+    from seqwarrant.governance.signing import approval
+    from seqwarrant.views.record.plan import describe
 
     project = Project()
     with project.recording_refusals("request"):

@@ -12,7 +12,7 @@ from seqwarrant.cli.output import Json, print_json, print_table
 from seqwarrant.spec.errors import UserError
 
 if TYPE_CHECKING:
-    from seqwarrant.views.query import Found
+    from seqwarrant.views.results.query import Found
 
 _ROWS = 20
 _NOT_IN_THE_TABLE = {"chrom", "pos", "ref", "alt", "end", "gene_id", "transcript", "impact"}
@@ -45,13 +45,13 @@ def results(
 ) -> None:
     """Query the saved results, or draw them. It never computes."""
     from seqwarrant.governance.project import Project
-    from seqwarrant.views.query import Query, query
+    from seqwarrant.views.results.query import Query, query
 
     project = Project()
     if (figure or name) and not draw:
         raise UserError("--figure and --name need a file to draw in. Add --draw figure.svg.")
     if draw:
-        from seqwarrant.views.draw import draw as draw_figure
+        from seqwarrant.views.drawings.draw import draw as draw_figure
 
         if not (figure or variant):
             raise UserError("--draw needs a variant or --figure. Add --variant 'chr20:1000:A>G'.")

@@ -13,8 +13,8 @@ def revoke(
     as_json: Json = False,
 ) -> None:
     """Withdraw the warrant. Jobs that are running finish, and no other starts."""
-    from seqwarrant.governance import approval
     from seqwarrant.governance.project import Project
+    from seqwarrant.governance.signing import approval
 
     warrant = approval.revoke(Project(), key)
     if as_json:

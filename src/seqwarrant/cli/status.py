@@ -9,7 +9,7 @@ from seqwarrant.cli.folder import Folder
 from seqwarrant.cli.output import Json, print_json, print_table
 
 if TYPE_CHECKING:
-    from seqwarrant.views.status import Status, Work
+    from seqwarrant.views.record.status import Status, Work
 
 _ROWS = 20
 _URGENCY = ("failed", "interrupted", "running")
@@ -39,7 +39,7 @@ def status(
     from dataclasses import asdict
 
     from seqwarrant.governance.project import Project
-    from seqwarrant.views import status as view
+    from seqwarrant.views.record import status as view
 
     state = view.status(Project(folder))
     if as_json:

@@ -6,7 +6,7 @@ from typer import Argument, Exit, Option
 from seqwarrant.cli.output import Json, print_json, print_table, printable
 
 if TYPE_CHECKING:
-    from seqwarrant.governance.verify import Verdict
+    from seqwarrant.governance.auditing.verify import Verdict
 
 
 def verify(
@@ -34,8 +34,8 @@ def verify(
     """Check the signatures, the ledger, and every result and input, offline."""
     from dataclasses import asdict
 
-    from seqwarrant.governance.trust import read_trusted
-    from seqwarrant.views.crate_verify import verify_any
+    from seqwarrant.governance.auditing.trust import read_trusted
+    from seqwarrant.views.crate.verify import verify_any
 
     trusted = read_trusted(trusted_keys) if trusted_keys else None
     verdict = verify_any(folder, trusted, not skip_inputs, files or ())
@@ -50,7 +50,7 @@ def verify(
 
 
 def show(verdict: "Verdict") -> None:
-    from seqwarrant.views.verdict import headline, statements
+    from seqwarrant.views.record.verdict import headline, statements
 
     print_table(None, statements(verdict))
     print("", *(f"fault: {printable(fault)}" for fault in verdict.faults), sep="\n")

@@ -109,7 +109,7 @@ def _fit_for(stream: TextIO, news: "News") -> "News":
 
 
 def _line(news: "News") -> str:
-    from seqwarrant.governance.ledger import now
+    from seqwarrant.governance.record.ledger import now
 
     who = " ".join(filter(None, (news.sample, news.file))) or "A file"
     detail = " ".join(news.detail.splitlines())

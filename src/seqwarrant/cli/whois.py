@@ -11,8 +11,8 @@ def whois(
     as_json: Json = False,
 ) -> None:
     """Look up a pseudonym. It needs the project's private/ folder."""
+    from seqwarrant.governance.privacy.pseudonyms import FOLDER, Pseudonyms
     from seqwarrant.governance.project import Project
-    from seqwarrant.governance.pseudonyms import FOLDER, Pseudonyms
 
     if not (entries := Pseudonyms(Project()).look_up(name)):
         raise UserError(

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.lines import whole_number
-from seqwarrant.spec.tables import read_table
+from seqwarrant.spec.reading.lines import whole_number
+from seqwarrant.spec.reading.tables import read_table
 
 _SPELLINGS = {
     "chrom": ("chrom", "chr", "chromosome"),

@@ -12,7 +12,7 @@ from isal import igzip
 from isal.igzip_lib import IsalError
 
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.lines import whole_number
+from seqwarrant.spec.reading.lines import whole_number
 
 BLOCK_BYTES = 16 * 2**20
 MAX_LINE_BYTES = 256 * 2**20  # Human chromosome 1 fits, unwrapped.

@@ -14,8 +14,8 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from seqwarrant.governance import readiness
-from seqwarrant.governance.names import data_files
+from seqwarrant.governance.plans import readiness
+from seqwarrant.governance.plans.names import data_files
 from seqwarrant.governance.project import PLAN
 from seqwarrant.registry import resources, weights
 from seqwarrant.registry.cards import model_card

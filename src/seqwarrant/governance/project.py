@@ -10,8 +10,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from seqwarrant.governance.history import History
-from seqwarrant.governance.ledger import Ledger
+from seqwarrant.governance.record.history import History
+from seqwarrant.governance.record.ledger import Ledger
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage.digests import Digests

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from seqwarrant.spec.documents import decode, read_bytes, typed_path
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.yaml_text import MAX_YAML_BYTES, parse_yaml
 from seqwarrant.spec.tools import ToolCard, ToolsFile
-from seqwarrant.spec.yaml_text import MAX_YAML_BYTES, parse_yaml
 from seqwarrant.storage.locations import BUNDLED
 
 

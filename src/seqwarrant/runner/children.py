@@ -20,7 +20,7 @@ from seqwarrant.runner.launcher import HEAD_LOG, SNAKEMAKE
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.storage.atomic import write_bytes
-from seqwarrant.views.status import status
+from seqwarrant.views.record.status import status
 
 _CLAIM, _EXIT, _GROUP = WORK / "claim", WORK / "head.exit", WORK / "head.group"
 _GRACE = 10  # Seconds in which an interrupted head may cancel its own jobs.

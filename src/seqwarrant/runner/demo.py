@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from seqwarrant.governance.project import PLAN, SHEET, Project
-from seqwarrant.governance.signatures import new_key
+from seqwarrant.governance.signing.signatures import new_key
 from seqwarrant.runner.scaffold import create
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Person

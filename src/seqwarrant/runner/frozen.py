@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
-from seqwarrant.governance import inputs
-from seqwarrant.governance.code import adapter_digest, module_digest
-from seqwarrant.governance.estimate import Estimate
-from seqwarrant.governance.history import History
-from seqwarrant.governance.names import FASTA, GENES, site_model_name, weights_name
-from seqwarrant.governance.pseudonyms import is_pseudonym
-from seqwarrant.governance.signed import path_of
+from seqwarrant.governance.plans import inputs
+from seqwarrant.governance.plans.code import adapter_digest, module_digest
+from seqwarrant.governance.plans.estimate import Estimate
+from seqwarrant.governance.plans.names import FASTA, GENES, site_model_name, weights_name
+from seqwarrant.governance.privacy.pseudonyms import is_pseudonym
+from seqwarrant.governance.record.history import History
+from seqwarrant.governance.signing.signed import path_of
 from seqwarrant.registry.cards import model_card
 from seqwarrant.runner.segments import PREDICTIONS, SCORES, Segments
 from seqwarrant.spec.cards import ModelCard

@@ -11,12 +11,13 @@ from pathlib import Path
 from filelock import Timeout
 
 from seqwarrant import __version__
-from seqwarrant.governance import decisions, inputs, readiness, templates, warrants
-from seqwarrant.governance.code import workflow_digests, workflow_files
-from seqwarrant.governance.history import History
+from seqwarrant.governance.plans import inputs, readiness
+from seqwarrant.governance.plans.code import workflow_digests, workflow_files
+from seqwarrant.governance.plans.proposal import Proposal
 from seqwarrant.governance.project import WORK, Project
-from seqwarrant.governance.proposal import Proposal
+from seqwarrant.governance.record.history import History
 from seqwarrant.governance.refusal import Refusal
+from seqwarrant.governance.signing import decisions, templates, warrants
 from seqwarrant.runner import orphans, reuse
 from seqwarrant.runner.frozen import FrozenPlan, Scope
 from seqwarrant.runner.frozen_run import FrozenRun

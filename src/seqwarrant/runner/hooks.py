@@ -19,9 +19,9 @@ from snakemake.jobs import Job as SnakemakeJob
 from snakemake.settings.types import RerunTrigger
 from snakemake_interface_common.exceptions import ApiError
 
-from seqwarrant.governance.code import workflow_files
+from seqwarrant.governance.plans.code import workflow_files
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import PLAN, Project
-from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.refusal import Faulty, Refusal
 from seqwarrant.runner import dag, importing
 from seqwarrant.runner.frozen import Scope

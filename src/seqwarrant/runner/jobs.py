@@ -10,7 +10,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from seqwarrant.governance.code import module_digest
+from seqwarrant.governance.plans.code import module_digest
 from seqwarrant.storage import digests
 from seqwarrant.storage.locations import PACKAGE
 

@@ -5,10 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from seqwarrant.governance import warrants
+from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import WORK, Project
-from seqwarrant.governance.proposal import examine
 from seqwarrant.governance.refusal import Refusal
+from seqwarrant.governance.signing import warrants
 from seqwarrant.spec.errors import UserError
 
 SNAKEMAKE = [sys.executable, "-P", "-m", "snakemake", "--nocolor"]

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from seqwarrant.governance.inputs import PINS
+from seqwarrant.governance.plans.inputs import PINS
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.runner.gate import Gate
 from seqwarrant.runner.jobs import Job

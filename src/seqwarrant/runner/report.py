@@ -10,11 +10,11 @@ from snakemake.io import IOFile, report
 from snakemake.logging import logger
 from snakemake.sourcecache import LocalSourceFile
 
+from seqwarrant.governance.auditing.verify import verify
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.verify import verify
 from seqwarrant.storage.locations import BUNDLED
-from seqwarrant.views import governance
-from seqwarrant.views.crate_record import REPORTED_PAGE
+from seqwarrant.views.crate.record import REPORTED_PAGE
+from seqwarrant.views.record import governance
 
 
 def add_governance(dag: Any, project: Project) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from seqwarrant.governance.history import History
-from seqwarrant.governance.ledger import now
 from seqwarrant.governance.project import RESULTS, Project
+from seqwarrant.governance.record.history import History
+from seqwarrant.governance.record.ledger import now
 from seqwarrant.runner.jobs import Job
 from seqwarrant.spec.literature import LITERATURE, Literature
 from seqwarrant.storage.atomic import DRAFTS

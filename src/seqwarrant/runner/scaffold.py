@@ -9,8 +9,8 @@ from collections import Counter
 from pathlib import Path
 from urllib.parse import quote
 
-from seqwarrant.governance.policies import founded
 from seqwarrant.governance.project import PLAN, POLICY, SHEET, Project
+from seqwarrant.governance.signing.policies import founded
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Endpoint, Person, Policy
 from seqwarrant.storage.atomic import write_bytes

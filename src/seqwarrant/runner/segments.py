@@ -7,7 +7,7 @@ an allele's score. Each generation scores the alleles that those before it lack.
 from pathlib import Path
 from typing import Self
 
-from seqwarrant.governance.history import History
+from seqwarrant.governance.record.history import History
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.storage.digests import Digests
 

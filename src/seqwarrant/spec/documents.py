@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic_core import ErrorDetails
 
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.yaml_text import MAX_YAML_BYTES, parse_yaml
+from seqwarrant.spec.reading.yaml_text import MAX_YAML_BYTES, parse_yaml
 from seqwarrant.storage.locations import resource_folder
 
 MAX_JSON_BYTES = 64 * 2**20

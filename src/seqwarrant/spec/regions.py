@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.lines import read_unpacked, split_lines, whole_number
+from seqwarrant.spec.reading.lines import read_unpacked, split_lines, whole_number
 
 MAX_BED_BYTES = 256 * 2**20
 MAX_BED_LINES = 5_000_000

@@ -7,10 +7,10 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from seqwarrant.spec.dates import parse_date
 from seqwarrant.spec.documents import Frozen, Name
 from seqwarrant.spec.errors import UserError, collecting
-from seqwarrant.spec.tables import read_table
+from seqwarrant.spec.reading.dates import parse_date
+from seqwarrant.spec.reading.tables import read_table
 
 MAX_SAMPLES = 20_000
 Sex = Literal["female", "male"]

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from seqwarrant.spec.cards import VALIDATIONS
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.views.drawings.panel import bases
-from seqwarrant.views.plots import WIDE
+from seqwarrant.views.drawings.plots import WIDE
 
 
 def _number(value: float) -> str:

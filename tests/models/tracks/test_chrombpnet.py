@@ -14,7 +14,7 @@ from seqwarrant.registry import weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.routing import Need, route
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.yaml_text import parse_yaml
+from seqwarrant.spec.reading.yaml_text import parse_yaml
 from tests.builders.splicing import random_bases, write_genome
 from tests.builders.tracks import TUTORIAL, libraries, plain_pair, scored, write_fold
 

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from seqwarrant.governance import filling
+from seqwarrant.governance.signing import filling
 from seqwarrant.runner import children
 from seqwarrant.service.drop import watcher
 from tests.builders.drop import sign

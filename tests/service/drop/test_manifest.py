@@ -3,11 +3,11 @@ from datetime import date
 
 import pytest
 
+from seqwarrant.governance.privacy.pseudonyms import is_pseudonym
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.pseudonyms import is_pseudonym
 from seqwarrant.service.drop.manifest import Row, pseudonymised, read_manifest
-from seqwarrant.spec.dates import parse_date
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.dates import parse_date
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pytest
 import yaml
 
-from seqwarrant.governance import filling
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Lapsed, Refusal
+from seqwarrant.governance.signing import filling
 from seqwarrant.registry.tools import tool_cards
 from seqwarrant.runner.launcher import snakemake
 from seqwarrant.service.tools import child_runs

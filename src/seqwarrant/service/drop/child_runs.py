@@ -4,9 +4,9 @@ import subprocess
 import time
 from collections.abc import Sequence
 
-from seqwarrant.governance import filling
 from seqwarrant.governance.project import RUNS, Project
 from seqwarrant.governance.refusal import Lapsed, Refusal
+from seqwarrant.governance.signing import filling
 from seqwarrant.runner import children
 from seqwarrant.service.drop.tickets import Ticket, Tickets
 from seqwarrant.spec.errors import UserError

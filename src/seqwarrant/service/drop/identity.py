@@ -1,7 +1,7 @@
 """Each dropped sample runs alone, so a swap shows only once the runs are compared."""
 
-from seqwarrant.governance.ledger import now
 from seqwarrant.governance.project import RUNS, Project
+from seqwarrant.governance.record.ledger import now
 from seqwarrant.service.drop.tickets import Ticket
 from seqwarrant.spec.errors import UserError
 

@@ -11,13 +11,13 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import get_args
 
+from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.pseudonyms import Pseudonyms
-from seqwarrant.spec.dates import parse_date
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError, collecting
+from seqwarrant.spec.reading.dates import parse_date
+from seqwarrant.spec.reading.tables import read_table
 from seqwarrant.spec.sheet import MAX_SAMPLES, Platform, Sample, Sex, is_blank, usual_spelling
-from seqwarrant.spec.tables import read_table
 
 READS = (".bam", ".cram")
 VARIANTS = (".vcf", ".vcf.gz", ".vcf.bgz", ".gvcf", ".gvcf.gz", ".bcf")

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from filelock import FileLock
 
-from seqwarrant.governance.notes import PRIVATE, private_folder
+from seqwarrant.governance.privacy.notes import PRIVATE, private_folder
 from seqwarrant.governance.project import Project
 from seqwarrant.service.drop.survey import Memory
 from seqwarrant.spec.documents import Frozen, read_json

@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from seqwarrant.governance import filling
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Lapsed
-from seqwarrant.governance.signed import opened
+from seqwarrant.governance.signing import filling
+from seqwarrant.governance.signing.signed import opened
 from seqwarrant.registry.servers import cores
 from seqwarrant.runner import children
 from seqwarrant.service.drop import child_runs, identity

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from seqwarrant.governance.notes import private_folder
+from seqwarrant.governance.privacy.notes import private_folder
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.errors import UserError
 

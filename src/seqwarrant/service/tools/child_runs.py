@@ -8,13 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from seqwarrant.governance import filling, open_fields, templates, warrants
-from seqwarrant.governance.offer import Offer
+from seqwarrant.governance.auditing.verify import verify
+from seqwarrant.governance.plans import open_fields
+from seqwarrant.governance.plans.offer import Offer
+from seqwarrant.governance.plans.proposal import examine_tools
 from seqwarrant.governance.project import RESULTS, RUNS, Project
-from seqwarrant.governance.proposal import examine_tools
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.governance.signed import opened, stored
-from seqwarrant.governance.verify import verify
+from seqwarrant.governance.signing import filling, templates, warrants
+from seqwarrant.governance.signing.signed import opened, stored
 from seqwarrant.runner import children
 from seqwarrant.service.tools.placement import used
 from seqwarrant.service.tools.project import offer

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqwarrant.governance import policies
 from seqwarrant.governance.project import PLAN, Project
+from seqwarrant.governance.signing import policies
 from seqwarrant.registry.routing import leaving_denials
 from seqwarrant.service.state.runs import Run
 from seqwarrant.spec.errors import UserError

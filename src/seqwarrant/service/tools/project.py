@@ -4,9 +4,9 @@ from pathlib import Path
 
 import yaml
 
-from seqwarrant.governance import decisions, policies
-from seqwarrant.governance.offer import Offer
+from seqwarrant.governance.plans.offer import Offer
 from seqwarrant.governance.project import PLAN, POLICY, Project
+from seqwarrant.governance.signing import decisions, policies
 from seqwarrant.registry import routing, tools, weights
 from seqwarrant.registry.cards import model_cards
 from seqwarrant.runner import children

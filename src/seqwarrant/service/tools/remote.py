@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 import httpx
 
-from seqwarrant.governance.notes import keyed
-from seqwarrant.governance.open_fields import schema_faults
+from seqwarrant.governance.plans.open_fields import schema_faults
+from seqwarrant.governance.privacy.notes import keyed
 from seqwarrant.governance.project import WORK, Project
 from seqwarrant.service.state.runs import ENDED, Run, RunStore
 from seqwarrant.service.tools.project import offer

@@ -16,15 +16,15 @@ from typing import Any
 
 from filelock import Timeout
 
-from seqwarrant.governance import filling
 from seqwarrant.governance.project import RUNS, Project
+from seqwarrant.governance.signing import filling
 from seqwarrant.runner import children
 from seqwarrant.service.state.runs import Run, RunState, RunStore
 from seqwarrant.service.tools import child_runs
 from seqwarrant.service.tools.dispatch import WORKERS
 from seqwarrant.service.tools.placement import require_permitted
 from seqwarrant.spec.errors import UserError
-from seqwarrant.views.events import sentence
+from seqwarrant.views.record.events import sentence
 
 _HEADS = 3  # How often a head that is killed is started.
 _TOLD = ("started", "queued", "finished", "failed")  # The ledger's events that a caller sees.

@@ -1,9 +1,9 @@
 """The ledger's last lines, and whether it verifies. This runs in a worker."""
 
+from seqwarrant.governance.auditing.verify import verify
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.verify import verify
 from seqwarrant.service.workbench.schemas import LedgerView, Sentence
-from seqwarrant.views import log, verdict
+from seqwarrant.views.record import log, verdict
 
 
 def ledger(project: Project, last: int, with_jobs: bool) -> LedgerView:

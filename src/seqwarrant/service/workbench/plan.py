@@ -3,18 +3,18 @@
 import shlex
 from typing import Literal
 
-from seqwarrant.governance import approval, decisions, warrants
-from seqwarrant.governance.changes import changes
+from seqwarrant.governance.plans.changes import changes
+from seqwarrant.governance.plans.proposal import Proposal, examine
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.proposal import Proposal, examine
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.governance.signed import opened
-from seqwarrant.governance.templates import is_template
+from seqwarrant.governance.signing import approval, decisions, warrants
+from seqwarrant.governance.signing.signed import opened
+from seqwarrant.governance.signing.templates import is_template
 from seqwarrant.runner import launcher
 from seqwarrant.service.workbench.schemas import Approval, PlanView
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Request
-from seqwarrant.views.plan import cost, describe
+from seqwarrant.views.record.plan import cost, describe
 
 
 def plan(project: Project) -> PlanView:

@@ -24,7 +24,7 @@ from seqwarrant.service.workbench.chat import chat_routes
 from seqwarrant.service.workbench.schemas import Words
 from seqwarrant.service.workbench.workers import Workers
 from seqwarrant.storage import digests
-from seqwarrant.views.status import Status
+from seqwarrant.views.record.status import Status
 
 _AUDITED = ["approvals", "models", "ledger"]
 _VIEWED = ["plan", "jobs", "variants", "figures", "twins", *_AUDITED]
@@ -123,7 +123,7 @@ def _data_routes(root: Path, views: Workers) -> APIRouter:
     @routes.get("/jobs", response_model=Status)
     async def jobs() -> Any:
         """The warrant, the last run, and each sample's jobs."""
-        return await views("seqwarrant.views.status:status", root)
+        return await views("seqwarrant.views.record.status:status", root)
 
     @routes.get("/variants", response_model=schemas.Variants)
     async def variants(paging: Annotated[schemas.Paging, Query()]) -> Any:

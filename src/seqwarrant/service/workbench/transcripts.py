@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from seqwarrant.governance import notes
+from seqwarrant.governance.privacy import notes
 from seqwarrant.governance.project import Project
 from seqwarrant.service.workbench.schemas import Event, Talk
 from seqwarrant.storage import digests

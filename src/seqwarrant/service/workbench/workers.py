@@ -65,7 +65,7 @@ def _perform(work: str, root: Path, *arguments: object) -> object:
     except UserError as error:  # Its subclasses do not survive pickling.
         raise UserError(*error.problems) from None
     except Exception:
-        from seqwarrant.governance.verify import verify
+        from seqwarrant.governance.auditing.verify import verify
 
         # A rewritten ledger can hold anything. With a sound one, the fault is this program's.
         if faults := verify(Project(root), inputs=False).faults:

@@ -10,10 +10,10 @@ from seqwarrant.genome.alleles import UNKNOWN_CONTIG, WRONG_REF, normalise_allel
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf import Vcf
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.lines import over_limit, read_unpacked, split_lines, whole_number
+from seqwarrant.spec.reading.lines import over_limit, read_unpacked, split_lines, whole_number
+from seqwarrant.spec.reading.tables import MAX_LINES, MAX_ROWS, MAX_TABLE_BYTES, read_table
+from seqwarrant.spec.reading.workbooks import is_workbook
 from seqwarrant.spec.regions import CONTIG_END
-from seqwarrant.spec.tables import MAX_LINES, MAX_ROWS, MAX_TABLE_BYTES, read_table
-from seqwarrant.spec.workbooks import is_workbook
 
 MAX_LEADS = 5_000
 # The first name that a table has is taken. After ours come the GWAS Catalog's and PLINK's.

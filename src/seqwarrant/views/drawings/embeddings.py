@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.transcripts import IMPACTS
 from seqwarrant.views.drawings.panel import Panel, spelled
-from seqwarrant.views.plots import WIDE, Axis, Plot
+from seqwarrant.views.drawings.plots import WIDE, Axis, Plot
 
 MOST_POINTS = 1000
 _COLOURS = 6

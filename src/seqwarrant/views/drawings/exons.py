@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from seqwarrant.views.plots import Axis, Plot
+from seqwarrant.views.drawings.plots import Axis, Plot
 
 _LANES, _LANE = 3, 26  # The most, and each one's pixels.
 _NAME_SHARE = 0.2  # Of the width, kept free for a short gene's name.

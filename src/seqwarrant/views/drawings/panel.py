@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from seqwarrant.views.plots import Plot
+from seqwarrant.views.drawings.plots import Plot
 
 
 class Panel(NamedTuple):

@@ -10,7 +10,7 @@ from seqwarrant.spec.layout import Scorer
 from seqwarrant.spec.plan import Saturate
 from seqwarrant.views.drawings.exons import positions, with_exons
 from seqwarrant.views.drawings.panel import Panel, spelled
-from seqwarrant.views.plots import WIDE, Axis, Plot
+from seqwarrant.views.drawings.plots import WIDE, Axis, Plot
 
 _BASES = "TGCA"  # From the bottom.
 _STRIP, _STRIPS = 250, 10  # Bases in a strip, until there would be more strips than this.

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.views.drawings.exons import positions, with_exons
-from seqwarrant.views.plots import Axis, Plot
+from seqwarrant.views.drawings.plots import Axis, Plot
 
 _VISIBLE = 0.005  # Of a track's height.
 _COLUMNS = 500  # A longer track keeps only the extremes of this many stretches.

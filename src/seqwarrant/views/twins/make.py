@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from seqwarrant.governance.names import FASTA
-from seqwarrant.governance.pseudonyms import is_pseudonym
+from seqwarrant.governance.plans.names import FASTA
+from seqwarrant.governance.privacy.pseudonyms import is_pseudonym
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.identity import Identity
 from seqwarrant.spec.literature import Literature, Topic

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import polars as pl
 
-from seqwarrant.governance.flags import raised
+from seqwarrant.governance.auditing.flags import raised
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.identity import Flag
 from seqwarrant.spec.twin import TWIN, Twin
-from seqwarrant.views.plan import some
-from seqwarrant.views.saved import VARIANTS, vouched
+from seqwarrant.views.record.plan import some
+from seqwarrant.views.results.saved import VARIANTS, vouched
 from seqwarrant.views.twins.differences import Calls
 from seqwarrant.views.twins.series import series_of
 

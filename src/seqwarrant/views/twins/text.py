@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from seqwarrant.spec.twin import TWIN_PAGE, Allele, Change, Section, Twin, Variant
 from seqwarrant.views.drawings.panel import bases
-from seqwarrant.views.plan import counted
+from seqwarrant.views.record.plan import counted
 from seqwarrant.views.twins.series import in_words
 
 Table = tuple[str, Sequence[Sequence[object]]]

@@ -1,0 +1,1 @@
+"""Checking a project's record and files, offline."""

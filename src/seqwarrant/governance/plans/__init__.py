@@ -1,0 +1,1 @@
+"""From a project's files to the exact thing that a warrant would cover."""

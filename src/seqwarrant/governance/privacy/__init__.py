@@ -1,0 +1,1 @@
+"""Keeping what could name a person out of the record."""

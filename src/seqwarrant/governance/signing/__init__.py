@@ -1,0 +1,1 @@
+"""Policies, warrants and releases: who may sign what, and the signing."""

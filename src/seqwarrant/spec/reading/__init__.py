@@ -1,0 +1,1 @@
+"""Files as people, Windows and spreadsheets save them."""

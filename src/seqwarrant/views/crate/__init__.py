@@ -1,0 +1,1 @@
+"""The export: a Workflow Run RO-Crate."""

@@ -1,0 +1,1 @@
+"""The signed record, in words and pages."""

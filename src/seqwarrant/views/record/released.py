@@ -1,0 +1,18 @@
+"""The releases that a ledger records. `verify` judges them."""
+
+from collections.abc import Iterator
+
+from seqwarrant.governance.project import Project
+from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.spec.warrant import Release
+
+
+def releases(project: Project) -> Iterator[Release]:
+    """The latest first."""
+    for entry in reversed(project.ledger.entries()):
+        if entry["event"] == "released":
+            yield opened(stored(project, Release, entry["release"]), Release)
+
+
+def signed_off(release: Release) -> str:
+    return f"by {release.releaser} on {release.time:%Y-%m-%d}"

@@ -1,0 +1,179 @@
+"""Where a project stands, read from its ledger alone."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from seqwarrant.governance.auditing import flags
+from seqwarrant.governance.project import Project
+from seqwarrant.governance.record.ledger import Entry, now
+from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.templates import is_template, terms
+from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.identity import IDENTITY
+from seqwarrant.spec.warrant import Warrant
+from seqwarrant.views.record.released import releases, signed_off
+
+COHORT = "(cohort)"
+
+
+@dataclass
+class Work:
+    """One sample's jobs in the last run, or the cohort's."""
+
+    name: str
+    state: str  # done, running, failed, interrupted or waiting
+    jobs_left: int
+    step: str | None = None
+    log: str | None = None
+    detail: str | None = None  # The log's last line.
+    reason: str | None = None  # The ledger's, for a failure.
+    scheduler_id: str | None = None
+
+
+@dataclass
+class Spent:
+    """How much of a standing warrant is used."""
+
+    runs: int
+    of_runs: int
+    cpu_hours: float
+    of_cpu_hours: float
+    watched: bool  # The drop folder fills it.
+
+
+@dataclass
+class Status:
+    warrant: str = "none"  # none, valid, expired, revoked or, for a child run, replaced
+    approval: Entry | None = None
+    run: str = "none"  # none, running, completed, failed, refused or interrupted
+    started: str | None = None
+    refusal: str | None = None  # Where one is the latest news.
+    newer_plan: bool = False  # Another plan than the last run's has been approved.
+    released: str | None = None  # By whom, and when.
+    release_current: bool = False  # It is of the present results.
+    standing: Spent | None = None
+    doubted: int = 0  # Samples with an identity flag.
+    work: list[Work] = field(default_factory=list)
+
+
+def _last_line(log: Path) -> str | None:
+    try:
+        with log.open("rb") as file:
+            file.seek(max(0, log.stat().st_size - 2000))
+            return file.read().decode(errors="replace").strip().rpartition("\n")[2] or None
+    except OSError:  # A job that is still queued has none, and nor has an export.
+        return None
+
+
+def _written(log: Path) -> float:
+    try:
+        return log.stat().st_mtime
+    except OSError:
+        return 0
+
+
+def _jobs_left(project: Project, run: list[Entry], submitted: dict[int, Entry]) -> dict[str, int]:
+    """By sample, with the cohort under no name."""
+    left: dict[str, int] = dict(run[0]["pending"])
+    for entry in run:
+        if entry["event"] == "finished":
+            left[submitted[entry["job"]]["wildcards"].get("sample", "")] -= 1
+    # A forced or restored job was never pending, so the count can reach nought too soon. The last
+    # result cannot mislead: it is set aside at the start if anything above it is out of date.
+    made = project.history.made
+    last = {name: f"results/calls/{name}.counts.json" for name in left if name}
+    last |= {"": "results/summary.html"} if last else {}
+    return {n: max(count, int(n in last and last[n] not in made)) for n, count in left.items()}
+
+
+def _work(project: Project, run: list[Entry], alive: bool) -> list[Work]:
+    submitted = {entry["seq"]: entry for entry in run if entry["event"] == "submitted"}
+    ids = {job: entry["id"] for entry in run if entry["event"] == "queued" for job in entry["jobs"]}
+    unfinished: dict[str, tuple[Entry, str | None]] = {}  # By log, which a retry shares.
+    for entry in run:
+        if entry["event"] == "submitted":
+            unfinished[entry["log"]] = (entry, None)
+        elif entry["event"] == "failed":
+            unfinished[submitted[entry["job"]]["log"]] = (submitted[entry["job"]], entry["reason"])
+        elif entry["event"] == "finished":
+            del unfinished[submitted[entry["job"]]["log"]]
+    left = _jobs_left(project, run, submitted)
+    work = {
+        name: Work(name or COHORT, "waiting" if left[name] else "done", left[name])
+        for name in sorted(left, key=lambda name: (not name, name))
+    }
+    # Steps that share a Slurm job start and fail together. The newest log says which was at work.
+    newest = sorted(unfinished.values(), key=lambda each: -_written(project.root / each[0]["log"]))
+    for job, reason in newest:
+        row = work[job["wildcards"].get("sample", "")]
+        if row.step is None or (reason and not row.reason):  # A failure comes before all else.
+            row.state = "failed" if reason else "running" if alive else "interrupted"
+            row.step, row.log, row.reason = job["step"], job["log"], reason
+            row.scheduler_id = ids.get(job["seq"])
+            row.detail = _last_line(project.root / job["log"])
+    return list(work.values())
+
+
+def _child(project: Project, name: str) -> Work:
+    """A child run as one row. Only an unfinished one's ledger is read."""
+    sample = Path(name).name
+    if name in project.history.children:
+        return Work(sample, "done", 0)
+    rows = status(Project(project.root / name)).work if (project.root / name).is_dir() else []
+    left = sum(row.jobs_left for row in rows)
+    for row in sorted(rows, key=lambda row: not row.reason):
+        if row.step:
+            return replace(row, name=sample, jobs_left=left, log=f"{name}/{row.log}")
+    return Work(sample, "waiting", left)
+
+
+def _spent(project: Project, sha256: str) -> Spent | None:
+    with suppress(UserError):  # `verify` names a warrant that cannot be read.
+        covers, history = opened(stored(project, Warrant, sha256), Warrant).covers, project.history
+        if is_template(covers) and (most := terms(covers)):
+            watched = "watch" in most.entry_points
+            return Spent(
+                history.runs_filled, most.runs, history.hours_filled, most.cpu_hours, watched
+            )
+    return None
+
+
+def _doubted(project: Project) -> int:
+    """Children are compared with each other only at a release."""
+    with suppress(UserError):  # `verify` names a file that cannot be read.
+        if IDENTITY in project.history.made and not project.history.children:
+            return len({name for flag in flags.raised(project) for name in flag.samples})
+    return 0
+
+
+def status(project: Project) -> Status:
+    entries, result = project.ledger.entries(), Status()
+    history = project.history
+    if approval := history.approval:
+        expired = datetime.fromisoformat(approval["expires"]) <= now()
+        result.warrant = "revoked" if history.revoked else "expired" if expired else "valid"
+        result.approval = {k: approval[k] for k in ("warrant", "time", "approver", "expires")}
+        result.standing = _spent(project, approval["warrant"])
+        if (parent := project.parent) and result.warrant == "valid":
+            signed = {e["derived"]: e["warrant"] for e in parent.ledger.entries() if "derived" in e}
+            latest = (parent.history.approval or {}).get("warrant")
+            if parent.history.revoked or signed.get(approval["warrant"]) != latest:
+                result.warrant = "revoked" if parent.history.revoked else "replaced"
+    if entries and entries[-1]["event"] == "refused":
+        result.refusal = entries[-1]["reason"]
+    starts = [index for index, entry in enumerate(entries) if entry["event"] == "started"]
+    if starts:
+        run = entries[starts[-1] :]
+        outcome = next((entry["outcome"] for entry in run if entry["event"] == "ended"), None)
+        result.run = outcome or ("running" if project.is_running() else "interrupted")
+        result.started, result.work = run[0]["time"], _work(project, run, result.run == "running")
+        result.newer_plan = bool(approval and approval["plan"] != run[0]["plan"])
+        result.doubted = _doubted(project)
+    names = dict.fromkeys(entry["path"] for entry in entries if entry["event"] == "filled")
+    result.work[:0] = [_child(project, name) for name in names]
+    if release := next(releases(project), None):
+        result.released = signed_off(release)
+        result.release_current = release.results == history.results
+    return result

@@ -1,0 +1,1 @@
+"""Queries over saved results, and their summary page."""
