@@ -1,6 +1,6 @@
 """`seqwarrant score` beside openspliceai 0.0.7 and Pangolin, on isolated SNVs of chr19:1-1.5 Mb.
 
-It needs both models' weights: see docs/models/splicing.md. docs/performance.md has the method.
+It needs both models' weights: see docs/models.md. docs/performance.md has the method.
 """
 
 import re

@@ -1,11 +1,11 @@
-"""A site's own model, as docs/adding-a-model.md writes it."""
+"""A site's own model, as docs/reference/adding-a-model.md writes it."""
 
 import re
 from pathlib import Path
 
 import yaml
 
-PAGE = (Path(__file__).parents[2] / "docs" / "adding-a-model.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/reference/adding-a-model.md").read_text()
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
 FILES = {text.split()[1]: text for language, text in BLOCKS if language != "sh"}
 

@@ -56,7 +56,7 @@ def test_every_file_of_a_card_has_an_address_and_the_manual_says_how_sure_it_is(
     assert all(
         card.source.address(f).startswith(("https://", "docker://")) for f in card.source.files
     )
-    manual = (STAND_INS.parents[1] / "docs/resources.md").read_text().splitlines()
+    manual = (STAND_INS.parents[1] / "docs/reference/resources.md").read_text().splitlines()
     (row,) = (line for line in manual if line.startswith(f"| `{name}`"))
     assert ("unconfirmed" in row) != card.confirmed
 

@@ -18,7 +18,7 @@ from seqwarrant.views.twins.make import twins
 from tests.builders.context import Agent
 from tests.builders.results import results, row
 
-SCHEMA_FILE = Path(__file__).parents[2] / "docs/twin.schema.json"
+SCHEMA_FILE = Path(__file__).parents[2] / "docs/reference/twin.schema.json"
 ANY_PLAN = {"purpose": "p", "data_class": "public", "reference": {"fasta": "f", "genes": "g"}}
 
 

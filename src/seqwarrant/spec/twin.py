@@ -1,4 +1,4 @@
-"""One sample's record. docs/twin.schema.json publishes it, so a break raises `format`."""
+"""One sample's record. docs/reference/twin.schema.json publishes it, so a break raises `format`."""
 
 import datetime
 from typing import Literal

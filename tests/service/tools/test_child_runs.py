@@ -135,7 +135,7 @@ def test_a_card_alone_gives_a_governed_run_whose_text_stays_text_and_off_the_rec
 
 
 def test_the_card_in_the_manual_runs(lab):
-    manual = (BUNDLED / "docs/tools.md").read_text().partition("## Adding a tool")[2]
+    manual = (BUNDLED / "docs/reference/tools.md").read_text().partition("## Adding a tool")[2]
     (card,) = yaml.safe_load(manual.split("```")[1].removeprefix("yaml"))["tools"]
     site = Site.new(lab, **({"fixed": {}} | card))
     site.sign().ok()

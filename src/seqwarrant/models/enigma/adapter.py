@@ -42,7 +42,7 @@ class Adapter(DnaAdapter):
             model = load_model(weights)
         except ImportError as error:
             raise UserError(
-                f"{title} needs {error.name}. Install it as docs/models/enigma.md says."
+                f"{title} needs {error.name}. See docs/reference/model-families.md#enigma."
             ) from None
         mapping = model.tracks_mapping["hg38"]
         tissues = self.card.settings["gtex"][self.parameters["tissue"]]
