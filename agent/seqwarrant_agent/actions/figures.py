@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field
 
 from seqwarrant.spec.documents import Frozen
-from seqwarrant.views.drawings.draw import Figure, draw
+from seqwarrant.views.results.figures import Figure, draw
 from seqwarrant_agent.actions.cards import Context, action
 from seqwarrant_agent.actions.results import unreadable_name
 from seqwarrant_agent.actions.running import VIEWS, File

@@ -15,7 +15,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Text
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
-from seqwarrant.views.record.trace import trace
+from seqwarrant.views.provenance.trace import trace
 from seqwarrant.views.results.query import Query, compare, query
 from seqwarrant.views.results.saved import VARIANTS, Saved, vouched
 from seqwarrant_agent.actions.cards import Context, Nothing, action

@@ -8,7 +8,7 @@ from seqwarrant.cli.output import Json, print_json, printable
 def methods(folder: Folder = Path(), as_json: Json = False) -> None:
     """Write a paragraph for a paper, with versions and citations, about what was run."""
     from seqwarrant.governance.project import Project
-    from seqwarrant.views.record import methods as view
+    from seqwarrant.views.provenance import methods as view
 
     found = view.methods(Project(folder))
     if as_json:

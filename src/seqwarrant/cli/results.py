@@ -51,7 +51,7 @@ def results(
     if (figure or name) and not draw:
         raise UserError("--figure and --name need a file to draw in. Add --draw figure.svg.")
     if draw:
-        from seqwarrant.views.drawings.draw import draw as draw_figure
+        from seqwarrant.views.results.figures import draw as draw_figure
 
         if not (figure or variant):
             raise UserError("--draw needs a variant or --figure. Add --variant 'chr20:1000:A>G'.")

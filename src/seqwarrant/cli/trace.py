@@ -8,7 +8,7 @@ from seqwarrant.cli.folder import Folder
 from seqwarrant.cli.output import Json, print_json, printable
 
 if TYPE_CHECKING:
-    from seqwarrant.views.record.trace import Trace, TracedJob, TracedWarrant
+    from seqwarrant.views.provenance.trace import Trace, TracedJob, TracedWarrant
 
 _JOBS, _INPUTS, _COMMAND = 3, 20, 600  # How much is shown unfolded.
 
@@ -21,7 +21,7 @@ def trace(
 ) -> None:
     """Lead from a result back to its commands, software, inputs, plan and approver."""
     from seqwarrant.governance.project import Project
-    from seqwarrant.views.record import trace as view
+    from seqwarrant.views.provenance import trace as view
 
     found = view.trace(Project(folder), file)
     if as_json:
@@ -77,7 +77,7 @@ def _software(found: "Trace") -> Iterator[str]:
 
 
 def _inputs(found: "Trace", everything: bool) -> Iterator[str]:
-    from seqwarrant.views.record.plan import size
+    from seqwarrant.views.words import size
 
     shown = found.inputs if everything else found.inputs[:_INPUTS]
     for each in shown:
@@ -89,7 +89,7 @@ def _inputs(found: "Trace", everything: bool) -> Iterator[str]:
 
 def _jobs(found: "Trace", everything: bool) -> Iterator[str]:
     from seqwarrant.views.record.events import job_name
-    from seqwarrant.views.record.plan import some
+    from seqwarrant.views.words import some
 
     steps: dict[str, list[TracedJob]] = {}
     for job in found.jobs:

@@ -13,14 +13,14 @@ from snakemake.sourcecache import LocalSourceFile
 from seqwarrant.governance.auditing.verify import verify
 from seqwarrant.governance.project import Project
 from seqwarrant.storage.locations import BUNDLED
-from seqwarrant.views.crate.record import REPORTED_PAGE
-from seqwarrant.views.record import governance
+from seqwarrant.views.crate.contents import REPORTED_PAGE
+from seqwarrant.views.record import governance_page
 
 
 def add_governance(dag: Any, project: Project) -> None:
     """Snakemake reports a job's marked inputs too, so the page becomes one of a target's."""
     verdict = verify(project, inputs=False, digest=project.digests)
-    governance.write(project, verdict, project.root / REPORTED_PAGE)
+    governance_page.write(project, verdict, project.root / REPORTED_PAGE)
     if verdict.faults:
         logger.warning("The project does not verify. The report's Governance page says why.")
     page = report(

@@ -6,8 +6,8 @@ from tempfile import TemporaryDirectory
 
 from seqwarrant.governance.project import Project
 from seqwarrant.service.workbench.schemas import Column, FigureChoice, Paging, Variants
-from seqwarrant.views.drawings.draw import draw
 from seqwarrant.views.pages import write_page
+from seqwarrant.views.results.figures import draw
 from seqwarrant.views.results.query import Order, Query, query
 from seqwarrant.views.results.saved import Saved
 from seqwarrant.views.twins.read import read_twin, twin_runs

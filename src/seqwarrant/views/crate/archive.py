@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from seqwarrant.governance.auditing.strays import is_litter
 from seqwarrant.spec.errors import UserError
-from seqwarrant.views.crate.record import METADATA
+from seqwarrant.views.crate.contents import METADATA
 
 # A zip may unpack to this many times its size, and to the floor whatever its size.
 _GROWTH, _FLOOR = 100, 2**28

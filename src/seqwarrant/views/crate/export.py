@@ -18,10 +18,10 @@ from seqwarrant.governance.project import AUDIT, RESULTS, Project
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.views.crate.archive import pack
+from seqwarrant.views.crate.contents import METADATA, PAGE, Record
 from seqwarrant.views.crate.graph import describe
-from seqwarrant.views.crate.record import METADATA, PAGE, Record
 from seqwarrant.views.crate.verify import verify_crate
-from seqwarrant.views.record import governance
+from seqwarrant.views.record import governance_page
 from seqwarrant.views.record.verdict import INCOMPLETE
 
 _UNRELEASED = "No release covers its results. For an auditor, run `seqwarrant release` first."
@@ -71,7 +71,7 @@ def export(
         for name, path in sources.items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, draft / name)
-        governance.write(project, verdict, draft / PAGE)
+        governance_page.write(project, verdict, draft / PAGE)
         (draft / METADATA).write_text(json.dumps(describe(top, draft, altered), indent=1))
         copy = verify_crate(draft)
         if copy.faults or copy.head != verdict.head:

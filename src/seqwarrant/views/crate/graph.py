@@ -13,8 +13,8 @@ from seqwarrant.governance.signing.signed import opened, stored
 from seqwarrant.spec.policy import Person
 from seqwarrant.spec.warrant import Release, Warrant
 from seqwarrant.storage import digests
-from seqwarrant.views.crate.record import METADATA, PAGE, Known, Record
-from seqwarrant.views.record.software import covered_card
+from seqwarrant.views.crate.contents import METADATA, PAGE, Known, Record
+from seqwarrant.views.provenance.software import covered_card
 from seqwarrant.views.record.verdict import INCOMPLETE
 
 Ref = dict[str, str]

@@ -17,8 +17,8 @@ from seqwarrant.governance.project import RESULTS, Project
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.storage import digests
 from seqwarrant.views.crate.archive import arrived
-from seqwarrant.views.crate.record import METADATA, PAGE, Known, Record
-from seqwarrant.views.record.loose import identify
+from seqwarrant.views.crate.contents import METADATA, PAGE, Known, Record
+from seqwarrant.views.record.copies import identify
 
 _LEFT_BY_READING = ("audit/*.lock", "work/cache/*")
 

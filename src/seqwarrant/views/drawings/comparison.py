@@ -7,9 +7,9 @@ import polars as pl
 
 from seqwarrant.models.adapter import reaches
 from seqwarrant.spec.layout import Scorer
-from seqwarrant.views.drawings.figures import binned, score_axis
 from seqwarrant.views.drawings.panel import Panel, spelled
 from seqwarrant.views.drawings.plots import Plot
+from seqwarrant.views.drawings.scores import binned, score_axis
 
 _LISTED = 8
 

@@ -8,9 +8,9 @@ from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.models.adapter import strength
 from seqwarrant.spec.layout import Scorer
 from seqwarrant.views.drawings.exons import positions, with_exons
-from seqwarrant.views.drawings.figures import score_axis
 from seqwarrant.views.drawings.panel import Panel, spelled
 from seqwarrant.views.drawings.plots import Plot
+from seqwarrant.views.drawings.scores import score_axis
 
 MOST_LOCI = 10
 _LISTED, _DRAWN = 5, 300  # Of a locus's variants, the strongest first.

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from seqwarrant.governance.record.ledger import Entry
 from seqwarrant.spec.policy import Person
-from seqwarrant.views.record.plan import counted, some
+from seqwarrant.views.words import counted, some
 
 MALFORMED = (AttributeError, LookupError, TypeError, ValueError)  # From reading an odd entry.
 _ENVELOPE = ("format", "seq", "time", "user", "event", "prev", "hash")

@@ -16,8 +16,9 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Adoption, Release, Warrant
 from seqwarrant.views.record import policy
 from seqwarrant.views.record.events import MALFORMED, sentence
-from seqwarrant.views.record.plan import counted, describe, some
+from seqwarrant.views.record.plan import describe
 from seqwarrant.views.record.verdict import INCOMPLETE
+from seqwarrant.views.words import counted, some
 
 _FOLDED = ("submitted", "queued", "finished")  # A failure always has a line of its own.
 _SIGNERS = ("approver", "requester", "releaser", "by")

@@ -1,7 +1,7 @@
 """A plan in words: what a person reads before signing, and what a report says was signed."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from seqwarrant.governance.plans.estimate import Estimate
@@ -10,26 +10,7 @@ from seqwarrant.spec.cards import SENDS_TO
 from seqwarrant.spec.literature import Searches
 from seqwarrant.spec.tools import Filled, ToolCard, arguments
 from seqwarrant.spec.warrant import Covers, Warrant
-
-_NAMED = 12
-
-
-def some(names: Iterable[str]) -> str:
-    items = list(names)
-    more = f", and {len(items) - _NAMED:,} more" if items[_NAMED:] else ""
-    return ", ".join(items[:_NAMED]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def size(count: float) -> str:
-    for unit in ("bytes", "kB", "MB", "GB"):
-        if count < 999.5:
-            return f"{count:.3g} {unit}"
-        count /= 1000
-    return f"{count:.3g} TB"
+from seqwarrant.views.words import counted, size, some
 
 
 def cost(estimate: Estimate) -> str:

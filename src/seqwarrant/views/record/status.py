@@ -13,7 +13,7 @@ from seqwarrant.governance.signing.templates import is_template, terms
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.identity import IDENTITY
 from seqwarrant.spec.warrant import Warrant
-from seqwarrant.views.record.released import releases, signed_off
+from seqwarrant.views.record.releases import releases, signed_off
 
 COHORT = "(cohort)"
 

@@ -1,7 +1,7 @@
 """What a verification found, in words."""
 
 from seqwarrant.governance.auditing.verify import Approval, Loose, Verdict
-from seqwarrant.views.record.plan import counted, some
+from seqwarrant.views.words import counted, some
 
 INCOMPLETE = "The plan is NOT complete: only a part of it has run."
 

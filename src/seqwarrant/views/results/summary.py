@@ -20,13 +20,13 @@ from seqwarrant.spec.plan import Plan, Score, Source
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.steps.annotation.frequency import highest
 from seqwarrant.steps.cohort.counts import Counts
-from seqwarrant.views.drawings import figures
 from seqwarrant.views.drawings.comparison import comparison
 from seqwarrant.views.drawings.embeddings import embeddings
 from seqwarrant.views.drawings.loci import loci
 from seqwarrant.views.drawings.panel import Panel
 from seqwarrant.views.drawings.plots import Plot
 from seqwarrant.views.drawings.saturation import saturation
+from seqwarrant.views.drawings.scores import scatter, score_by_frequency, score_histogram
 from seqwarrant.views.drawings.tracks import tracks
 from seqwarrant.views.pages import write_page
 from seqwarrant.views.record.plan import describe, signers
@@ -159,7 +159,7 @@ def _sample_plots(samples: Sequence[Counts]) -> list[Plot]:
         },
     }
     return [
-        figures.scatter(f"Each sample's {name}", "alleles carried", name, points)
+        scatter(f"Each sample's {name}", "alleles carried", name, points)
         for name, points in ratios.items()
         if len(points) >= SAMPLES_WORTH_A_PLOT
     ]
@@ -183,9 +183,9 @@ def _model(
     scored = tallies.scored(table, scorer, highest(frequencies, table.collect_schema()))
     plots = []
     if len(scored):
-        plots.append(figures.score_histogram(scorer, scored))
+        plots.append(score_histogram(scorer, scored))
         if frequencies:
-            plots.append(figures.score_by_frequency(scorer, scored))
+            plots.append(score_by_frequency(scorer, scored))
     return _Model(
         name=name,
         card=card,

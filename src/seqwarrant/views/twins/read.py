@@ -10,10 +10,10 @@ from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.identity import Flag
 from seqwarrant.spec.twin import TWIN, Twin
-from seqwarrant.views.record.plan import some
 from seqwarrant.views.results.saved import VARIANTS, vouched
 from seqwarrant.views.twins.differences import Calls
 from seqwarrant.views.twins.series import series_of
+from seqwarrant.views.words import some
 
 _GENOTYPES = "results/genotypes.parquet"
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from seqwarrant.spec.twin import TWIN_PAGE, Allele, Change, Section, Twin, Variant
 from seqwarrant.views.drawings.panel import bases
-from seqwarrant.views.record.plan import counted
 from seqwarrant.views.twins.series import in_words
+from seqwarrant.views.words import counted
 
 Table = tuple[str, Sequence[Sequence[object]]]
 

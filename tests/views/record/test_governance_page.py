@@ -5,13 +5,13 @@ import shutil
 from seqwarrant.governance.auditing.verify import verify
 from seqwarrant.governance.project import Project
 from seqwarrant.registry.cards import model_card
-from seqwarrant.views.record import governance
+from seqwarrant.views.record import governance_page
 
 
 def page(root):
     """Its text, as a reader sees it."""
     project, out = Project(root), root.parent / "governance.html"
-    governance.write(project, verify(project), out)
+    governance_page.write(project, verify(project), out)
     body = out.read_text().partition("<body>")[2]
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", body)).split())
 
@@ -83,6 +83,6 @@ def test_a_models_limits_are_shown_and_a_card_revised_since_is_marked(lab, tmp_p
     assert "not the installed one" not in text
     (card := tmp_path / "registry/models/ci-spliceai.yaml").parent.mkdir(parents=True)
     card.write_text("revised")
-    monkeypatch.setattr("seqwarrant.views.record.software.BUNDLED", tmp_path)
-    monkeypatch.setattr("seqwarrant.views.record.software.card_files", lambda _: [card])
+    monkeypatch.setattr("seqwarrant.views.provenance.software.BUNDLED", tmp_path)
+    monkeypatch.setattr("seqwarrant.views.provenance.software.card_files", lambda _: [card])
     assert "not the installed one, for: ci-spliceai" in page(lab.root)

@@ -11,11 +11,11 @@ from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.storage import digests
-from seqwarrant.views.record.lineage import Done, Lineage
-from seqwarrant.views.record.loose import names_of
+from seqwarrant.views.provenance.lineage import Done, Lineage
+from seqwarrant.views.provenance.software import Software, software
+from seqwarrant.views.record.copies import names_of
 from seqwarrant.views.record.plan import describe
-from seqwarrant.views.record.released import releases, signed_off
-from seqwarrant.views.record.software import Software, software
+from seqwarrant.views.record.releases import releases, signed_off
 
 
 class TracedJob(Frozen):

@@ -21,10 +21,11 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.layout import Scorer
 from seqwarrant.spec.plan import Plan, Rank
 from seqwarrant.steps.calling.call import MAX_DEPTH, MIN_QUALITY
-from seqwarrant.views.record.lineage import Done, Lineage
-from seqwarrant.views.record.plan import counted, settings, short_digest, some
-from seqwarrant.views.record.software import Software, covered_card, software, tool_of
+from seqwarrant.views.provenance.lineage import Done, Lineage
+from seqwarrant.views.provenance.software import Software, covered_card, software, tool_of
+from seqwarrant.views.record.plan import settings, short_digest
 from seqwarrant.views.record.status import status
+from seqwarrant.views.words import counted, some
 
 
 @dataclass

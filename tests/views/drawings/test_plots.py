@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seqwarrant.spec.layout import Scorer
-from seqwarrant.views.drawings.figures import score_by_frequency, score_histogram
 from seqwarrant.views.drawings.plots import Axis
+from seqwarrant.views.drawings.scores import score_by_frequency, score_histogram
 
 numbers = st.integers(-(10**9), 10**9).map(lambda n: n / 1000)
 STRENGTHS = {"highest": float, "lowest": lambda score: -score, "largest": abs}

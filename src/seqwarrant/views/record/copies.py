@@ -12,8 +12,8 @@ from seqwarrant.governance.auditing.verify import Loose
 from seqwarrant.governance.project import RESULTS, Project
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage import digests
-from seqwarrant.views.crate.record import REPORTED_PAGE, Record
-from seqwarrant.views.record.plan import some
+from seqwarrant.views.crate.contents import REPORTED_PAGE, Record
+from seqwarrant.views.words import some
 
 _MAX_BYTES = 2**29  # Of a report, or a page in one.
 _LISTING = re.compile(rb'<script id="results">\s*var results = (.*?);\s*</script>', re.DOTALL)

@@ -14,7 +14,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Covers
 from seqwarrant.storage import digests
 from seqwarrant.storage.locations import BUNDLED
-from seqwarrant.views.record.lineage import Done, Lineage
+from seqwarrant.views.provenance.lineage import Done, Lineage
 from seqwarrant.views.record.plan import short_digest
 
 

@@ -19,9 +19,9 @@ from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Covers, Release, Warrant
 from seqwarrant.views.pages import write_page
+from seqwarrant.views.provenance.software import covered_card
 from seqwarrant.views.record import log, policy
 from seqwarrant.views.record.plan import describe, signers
-from seqwarrant.views.record.software import covered_card
 from seqwarrant.views.record.verdict import INCOMPLETE, headline, statements
 
 # The others can name a gene, a server or a folder.
