@@ -6,7 +6,7 @@ from pathlib import Path
 from benchmarks.commands import SNAKEMAKE, cohort
 from benchmarks.measure import SEQWARRANT, Row, run
 from seqwarrant.governance.project import Project
-from seqwarrant.runner.demo import KEY
+from seqwarrant.runner.projects.demo import KEY
 
 ENTRIES = 100_000
 _OWN = ("seq", "prev", "hash")  # The ledger sets these.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.measure import SEQWARRANT, Row, Usage, run
 from seqwarrant.governance.project import PLAN, SHEET, Project
-from seqwarrant.runner.demo import KEY, demo_project
+from seqwarrant.runner.projects.demo import KEY, demo_project
 
 SNAKEMAKE = [SEQWARRANT[0], "-m", "snakemake", "--cores", "2", "--quiet", "all"]
 SNAKEMAKE += ["--max-jobs-per-timespan", "100000/1s"]
@@ -19,8 +19,9 @@ esac; done; }}; ''')
 """
 NO_GATE = """
 from pathlib import Path
-from seqwarrant.runner import frozen, hooks
-hooks.install = lambda _: frozen.FrozenPlan.model_validate_json(Path("frozen.json").read_text())
+from seqwarrant.runner.frozen import samples
+from seqwarrant.runner.wiring import hooks
+hooks.install = lambda _: samples.FrozenPlan.model_validate_json(Path("frozen.json").read_text())
 """
 
 

@@ -16,5 +16,5 @@ rule tool:
     params:
         run=plan.covers.digest,
     shell:
-        'seqwarrant step steps.command.run --plan "$SEQWARRANT_FROZEN_PLAN" --inputs {input}'
+        'seqwarrant step steps.tools.command.run --plan "$SEQWARRANT_FROZEN_PLAN" --inputs {input}'
         " --out results --built ../../work/built --threads {threads} 2>&1 | tee {log}"

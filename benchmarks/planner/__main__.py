@@ -18,19 +18,19 @@ from unittest.mock import patch
 import yaml
 
 from seqwarrant.cli.main import main as seqwarrant
+from seqwarrant.genome.synthetic import simulate
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import PLAN, SHEET, Project
 from seqwarrant.governance.signing.policies import as_written
-from seqwarrant.governance.signing.signatures import new_key
+from seqwarrant.governance.signing.ssh import new_key
 from seqwarrant.registry import weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.routing import Chosen, Need, Question, route
-from seqwarrant.runner.demo import MODEL
-from seqwarrant.runner.scaffold import create
+from seqwarrant.runner.projects.demo import MODEL
+from seqwarrant.runner.projects.scaffold import create
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.policy import Endpoint, Person
-from seqwarrant.steps.simulate import simulate
 
 SETS = ("tuning", "held-out")
 OUTCOMES = ("plan", "question", "refusal")

@@ -15,8 +15,8 @@ import polars as pl
 import yaml
 
 from seqwarrant.cli.main import main
-from seqwarrant.governance.signing.signatures import new_key
-from seqwarrant.steps.simulate import simulate
+from seqwarrant.genome.synthetic import simulate
+from seqwarrant.governance.signing.ssh import new_key
 
 PLAN = {
     "purpose": "A test",

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from seqwarrant.governance import node
+from seqwarrant.runner import doctor
 from tests.builders.project import seqwarrant
 
 
@@ -41,7 +41,7 @@ def test_what_only_some_plans_need_is_no_fault(install, tmp_path):
 
 def test_each_fault_of_a_node_is_found(install, tmp_path, monkeypatch):
     install({"ssh": "echo OpenSSH_7.4p1 >&2", "sinfo": "exec sleep 9", "sbatch": "", "sacct": ""})
-    monkeypatch.setattr(node, "SLURM_PATIENCE_S", 0.05)
+    monkeypatch.setattr(doctor, "SLURM_PATIENCE_S", 0.05)
     monkeypatch.setattr(fcntl, "flock", lambda *_: None)
     monkeypatch.setenv("TMPDIR", str(tmp_path / "absent"))
     code, found = checks(tmp_path)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from seqwarrant.steps.simulate import simulate
+from seqwarrant.genome.synthetic import simulate
 
 INSTALL = os.environ.get("SEQWARRANT_TEST_INSTALL")
 GROUP, ADA, BOB = 61000, 61001, 61002

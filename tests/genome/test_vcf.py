@@ -3,7 +3,7 @@ import gzip
 import pysam.bcftools
 import pytest
 
-from seqwarrant.genome import text, vcf_lines
+from seqwarrant.genome import large_text, vcf_lines
 from seqwarrant.genome.vcf import Vcf, read_alleles
 from seqwarrant.spec.errors import UserError
 from tests.builders.genome import write_vcf
@@ -51,7 +51,7 @@ def through_a_spreadsheet(content):
 )
 @pytest.mark.parametrize("block_bytes", [10, 10_000])
 def test_a_file_as_people_save_it_reads_the_same(clean, saved, block_bytes, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(large_text, "BLOCK_BYTES", block_bytes)
     clean.write_bytes(saved(clean.read_bytes()))
     assert alleles(clean) == ALLELES
     assert Vcf(clean).samples == ["007"]
@@ -64,7 +64,7 @@ def test_bcf_is_told_by_its_content(clean, tmp_path, kind):
 
 
 def test_records_are_numbered_across_blocks(clean, monkeypatch):
-    monkeypatch.setattr(text, "BLOCK_BYTES", 10)
+    monkeypatch.setattr(large_text, "BLOCK_BYTES", 10)
     assert alleles(clean) == ALLELES
 
 
@@ -132,7 +132,7 @@ def test_a_large_file_must_end_its_last_line(clean, monkeypatch):
 
 
 def test_an_endless_line_is_refused(clean, monkeypatch):
-    monkeypatch.setattr(text, "MAX_LINE_BYTES", 2**20)
+    monkeypatch.setattr(large_text, "MAX_LINE_BYTES", 2**20)
     clean.write_bytes(gzip.compress(b"#" * 2**21))
     with pytest.raises(UserError, match="a line of over 1 MiB"):
         Vcf(clean)

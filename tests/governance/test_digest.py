@@ -17,13 +17,13 @@ from pydantic import BaseModel
 
 from seqwarrant.governance.plans import proposal
 from seqwarrant.governance.plans.normal import Normal
-from seqwarrant.governance.plans.offer import Offer
+from seqwarrant.governance.plans.tools.offer import Offer
 from seqwarrant.governance.project import PLAN, POLICY, SHEET, Project
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.policy import Policy
 from seqwarrant.spec.sheet import Sample
-from seqwarrant.spec.tools import ToolPlan, read_plan
+from seqwarrant.spec.tool_plan import ToolPlan, read_plan
 
 ADA, BOB = ({"name": name, "key": f"ssh-ed25519 AAAA{name}0"} for name in ("ada", "bob"))
 FILES = ["f/a", "f/b", "bin/apptainer", *(f"{name}/bin/run_deepvariant" for name in "fg")]

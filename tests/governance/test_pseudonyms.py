@@ -13,7 +13,7 @@ from seqwarrant_agent.privacy.aliases import Aliases
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import Project
-from seqwarrant.runner import children
+from seqwarrant.runner.projects import children
 from seqwarrant.service.drop.manifest import pseudonymised, read_manifest
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample

@@ -6,8 +6,9 @@ import pytest
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Lapsed, Refusal
-from seqwarrant.governance.signing import filling, templates, warrants
-from seqwarrant.runner import children
+from seqwarrant.governance.signing import warrants
+from seqwarrant.governance.standing import filling, templates
+from seqwarrant.runner.projects import children
 from seqwarrant.spec.sheet import Sample
 from tests.builders.forgery import rechain
 from tests.builders.project import Lab

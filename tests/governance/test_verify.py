@@ -6,8 +6,8 @@ import pytest
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.signing import approval, releasing, warrants
-from seqwarrant.governance.signing.signatures import sign
-from seqwarrant.governance.signing.signed import recording
+from seqwarrant.governance.signing.ssh import sign
+from seqwarrant.governance.signing.store import recording
 from seqwarrant.spec.policy import Person
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.storage import digests

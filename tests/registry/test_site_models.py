@@ -8,7 +8,7 @@ import yaml
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
 from seqwarrant.registry.cards import model_card, model_cards
-from seqwarrant.runner.gate import Gate
+from seqwarrant.runner.gating.gate import Gate
 from seqwarrant.spec.errors import UserError
 from tests.builders.site import BLOCKS, add_model
 
@@ -96,7 +96,7 @@ def test_a_shipped_card_rescores_by_what_decides_scores(
     lab.plan(score=[{"model": "ci-spliceai"}])
     _, before = setups(lab, monkeypatch)
     card = model_card("ci-spliceai").model_copy(update=change)
-    monkeypatch.setattr("seqwarrant.runner.frozen.model_card", lambda _: card)
+    monkeypatch.setattr("seqwarrant.runner.frozen.samples.model_card", lambda _: card)
     assert (setups(lab, monkeypatch)[1] != before) == rescored
 
 

@@ -7,7 +7,7 @@ from seqwarrant.genome.reference import Reference
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
 from seqwarrant.registry.cards import model_card
-from seqwarrant.runner.launcher import jobs_to_run
+from seqwarrant.runner.projects.launcher import jobs_to_run
 from tests.builders.context import Agent
 from tests.builders.panel import write_panel
 

@@ -9,7 +9,8 @@ import pytest
 from filelock import FileLock, Timeout
 
 from seqwarrant.governance.project import Project
-from seqwarrant.runner import children, dag
+from seqwarrant.runner.projects import children
+from seqwarrant.runner.wiring import dag
 
 
 def test_a_claim_lasts_as_long_as_a_job_that_its_head_left(lab, monkeypatch):

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from seqwarrant.runner.slurm import pause
+from seqwarrant.runner.wiring.slurm import pause
 from tests.builders.project import ended
 from tests.builders.service import serving
 from tests.builders.submissions import require_right_search_and_scores, servers_file, tools_file

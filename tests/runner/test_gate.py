@@ -163,7 +163,7 @@ def test_one_run_at_a_time(finished):
 def test_the_gate_refuses_a_snakemake_that_it_does_not_fit():
     from snakemake_interface_common.exceptions import ApiError
 
-    from seqwarrant.runner.hooks import install
+    from seqwarrant.runner.wiring.hooks import install
 
     with pytest.raises(ApiError, match="does not fit"):
         install(object())

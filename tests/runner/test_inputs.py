@@ -8,7 +8,7 @@ import re
 import polars as pl
 import pysam.bcftools
 
-from seqwarrant.steps.simulate import simulate
+from seqwarrant.genome.synthetic import simulate
 from tests.builders.genome import write_vcf
 from tests.builders.reads import without_chr
 

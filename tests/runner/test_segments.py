@@ -5,7 +5,7 @@ import shutil
 import polars as pl
 import pytest
 
-from seqwarrant.runner.launcher import jobs_to_run
+from seqwarrant.runner.projects.launcher import jobs_to_run
 
 MODEL = {"model": "ci-spliceai", "distance": 50, "intergenic": False}
 ALLELE = ["chrom", "pos", "ref", "alt"]

@@ -21,7 +21,7 @@ from seqwarrant.spec.policy import Policy
 from seqwarrant.spec.reading.editing import edited
 from seqwarrant.spec.regions import read_bed
 from seqwarrant.spec.sheet import read_sheet
-from seqwarrant.spec.tools import read_plan
+from seqwarrant.spec.tool_plan import read_plan
 from seqwarrant.steps.analyses.leads import read_leads
 
 MIB = 2**20

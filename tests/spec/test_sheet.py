@@ -4,8 +4,8 @@ from zipfile import ZipFile
 import openpyxl
 import pytest
 
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.sheet import read_sheet
 
 ROWS = [["sample", "reads", "sex"], ["007", "é 1.bam", "female"], ["NA", "b.bam", ""]]

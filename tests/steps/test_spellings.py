@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from seqwarrant.genome import text
+from seqwarrant.genome import large_text
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.spec.plan import Source
 from seqwarrant.steps.annotation import store
@@ -73,7 +73,7 @@ def test_any_spelling_in_a_sample_or_a_source_gives_one_key_value_and_consequenc
     rows = expected.select("pos", "ref", "alt").rows()
     assert [BASES[: p - 1] + alt + BASES[p - 1 + len(ref) :] for p, ref, alt in rows] == chosen
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(text, "BLOCK_BYTES", data.draw(st.integers(200, 900)))
+        patch.setattr(large_text, "BLOCK_BYTES", data.draw(st.integers(200, 900)))
         patch.setattr(store, "_PART_ROWS", data.draw(st.integers(1, 9)))
         found = carried(folder, data.draw(records(chosen)), data.draw(records(chosen)))
     assert found.equals(expected)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.weights import fetch
-from seqwarrant.runner.demo import MODEL, demo_project
-from seqwarrant.runner.launcher import jobs_to_run, snakemake
+from seqwarrant.runner.projects.demo import MODEL, demo_project
+from seqwarrant.runner.projects.launcher import jobs_to_run, snakemake
 
 fetch(model_card(MODEL))
 with tempfile.TemporaryDirectory() as folder:

@@ -8,7 +8,7 @@ from pydantic import Field
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signing import policies, warrants
-from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.literature import LITERATURE, Literature, Names, Search, Searches, Topic

@@ -4,10 +4,11 @@ from typing import Any
 
 from pydantic import Field
 
-from seqwarrant.runner.frozen import PGX
-from seqwarrant.spec.documents import Frozen, read_json
+from seqwarrant.runner.frozen.samples import PGX
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.pgx import Pharmacogenomics, Recommendation
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.views.results.saved import Saved, vouched
 from seqwarrant_agent.actions.cards import Context, action
 from seqwarrant_agent.privacy.aliases import as_data

@@ -12,8 +12,9 @@ from seqwarrant.governance.signing import warrants
 from seqwarrant.governance.signing.policies import as_written
 from seqwarrant.registry import routing
 from seqwarrant.registry.routing import Chosen, Need, NoMatch, Question
-from seqwarrant.spec.documents import Frozen, typed_path
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.plan import DataClass, Plan
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.sheet import read_sheet
 from seqwarrant.views.record.plan import cost
 from seqwarrant_agent.actions.cards import Context, Nothing, action

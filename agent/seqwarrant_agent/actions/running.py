@@ -5,7 +5,7 @@ from pydantic import Field
 from seqwarrant.governance.auditing.verify import verify
 from seqwarrant.governance.project import WORK, Project
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner import launcher
+from seqwarrant.runner.projects import launcher
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.views.record.status import COHORT, status

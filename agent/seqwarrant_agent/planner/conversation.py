@@ -6,8 +6,9 @@ from typing import Self
 
 from seqwarrant.governance.privacy import notes
 from seqwarrant.governance.project import Project
-from seqwarrant.spec.documents import Frozen, read_json
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.storage.atomic import write_bytes
 
 FOLDER = notes.PRIVATE / "conversations"

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from seqwarrant.governance.privacy.notes import PRIVATE, private_folder
 from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import PLAN, Project
-from seqwarrant.spec.documents import read_json, typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.reading.files import read_json
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.reading.tables import read_table
 from seqwarrant.spec.sheet import Sample, is_blank
 from seqwarrant.storage.atomic import write_bytes

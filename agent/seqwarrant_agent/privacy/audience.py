@@ -5,7 +5,7 @@ import json
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signing.policies import as_written, in_force
-from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import DATA_CLASSES, DataClass, Plan

@@ -59,8 +59,8 @@ def annotate(
 
 
 def parse_source(given: str) -> "Source":
-    from seqwarrant.spec.documents import typed_path
     from seqwarrant.spec.plan import Source
+    from seqwarrant.spec.reading.paths import typed_path
 
     if not (match := re.fullmatch("([^=]+)=(.+):([^:]+)", given)):
         raise UserError(

@@ -31,8 +31,8 @@ def approve(
     from seqwarrant.governance.plans.proposal import examine
     from seqwarrant.governance.project import Project
     from seqwarrant.governance.signing import approval
-    from seqwarrant.governance.signing.templates import filler
-    from seqwarrant.spec.documents import read_json
+    from seqwarrant.governance.standing.templates import filler
+    from seqwarrant.spec.reading.files import read_json
     from seqwarrant.spec.warrant import Signed
     from seqwarrant.storage.atomic import write_bytes
     from seqwarrant.views.record.plan import cost
@@ -72,8 +72,8 @@ def approve(
 def _review_and_sign(
     draft: "Draft", key: Path, facts: list[tuple[str, str]], standing: bool
 ) -> "Signed":
-    from seqwarrant.governance.signing.signatures import sign
-    from seqwarrant.governance.signing.templates import is_template
+    from seqwarrant.governance.signing.ssh import sign
+    from seqwarrant.governance.standing.templates import is_template
     from seqwarrant.views.record.plan import describe, signers
 
     if standing != is_template(draft.warrant.covers):
@@ -96,7 +96,7 @@ def _adopt(key: Path, yes: bool, as_json: bool) -> None:
     from seqwarrant.governance.plans.changes import leaves
     from seqwarrant.governance.project import Project
     from seqwarrant.governance.signing import policies
-    from seqwarrant.governance.signing.signatures import sign
+    from seqwarrant.governance.signing.ssh import sign
 
     project = Project()
     with project.recording_refusals("approve"), to_person(as_json):

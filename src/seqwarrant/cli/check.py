@@ -7,8 +7,8 @@ def check(as_json: Json = False) -> None:
     from seqwarrant.governance.project import Project
     from seqwarrant.governance.refusal import Refusal
     from seqwarrant.governance.signing import warrants
-    from seqwarrant.governance.signing.templates import filler
-    from seqwarrant.runner.launcher import jobs_to_run
+    from seqwarrant.governance.standing.templates import filler
+    from seqwarrant.runner.projects.launcher import jobs_to_run
     from seqwarrant.views.record.plan import cost, describe
 
     project = Project()

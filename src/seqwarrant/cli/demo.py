@@ -21,8 +21,8 @@ def demo(
     from seqwarrant.cli.verify import verify
     from seqwarrant.registry import weights
     from seqwarrant.registry.cards import model_card
-    from seqwarrant.runner.demo import KEY, MODEL, demo_project
-    from seqwarrant.runner.launcher import snakemake
+    from seqwarrant.runner.projects.demo import KEY, MODEL, demo_project
+    from seqwarrant.runner.projects.launcher import snakemake
 
     cores = ("--cores", str(min(os.cpu_count() or 1, 4)))
     _heading(f"Making {folder}: a synthetic genome, and simulated reads for two samples")

@@ -5,7 +5,7 @@ from seqwarrant.cli.output import Json, print_json, print_table
 
 def doctor(as_json: Json = False) -> None:
     """Say what this node lacks, and in a project what its plan needs, with the fix for each."""
-    from seqwarrant.governance.node import diagnose
+    from seqwarrant.runner.doctor import diagnose
 
     findings = diagnose()
     faults = [f"{f.subject}: {f.found} {f.fix}" for f in findings if f.state == "fault"]

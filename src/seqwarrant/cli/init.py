@@ -33,7 +33,7 @@ def init(
     ] = False,
 ) -> None:
     """Make a project: a Snakefile, a plan, a sample sheet, a policy and profiles."""
-    from seqwarrant.runner.scaffold import create
+    from seqwarrant.runner.projects.scaffold import create
     from seqwarrant.spec.policy import Endpoint
 
     slurm = {"account": account, "partition": partition, "gpu_partition": gpu_partition}
@@ -54,9 +54,9 @@ def init(
 
 def _person(text: str) -> "Person":
     from seqwarrant.governance.auditing.trust import read_trusted
-    from seqwarrant.spec.documents import typed_path
     from seqwarrant.spec.errors import UserError
     from seqwarrant.spec.policy import Person
+    from seqwarrant.spec.reading.paths import typed_path
 
     name, _, file = text.partition("=")
     if not file:

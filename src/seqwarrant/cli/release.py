@@ -21,7 +21,7 @@ def release(
     from seqwarrant.cli.verify import show
     from seqwarrant.governance.project import Project
     from seqwarrant.governance.signing import releasing
-    from seqwarrant.governance.signing.signatures import sign
+    from seqwarrant.governance.signing.ssh import sign
     from seqwarrant.views.record.plan import describe
 
     project = Project()

@@ -90,7 +90,7 @@ def results(
 
 
 def _print_tsv(found: "Found") -> None:
-    from seqwarrant.genome.tables import write_table
+    from seqwarrant.genome.large_tables import write_table
 
     with TemporaryDirectory() as scratch:
         write_table([found.rows], file := Path(scratch, "rows.tsv"))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from seqwarrant.genome import text
+from seqwarrant.genome import large_text
 
 _NOT_STATED = {
     "biotype": pl.lit(None),
@@ -61,7 +61,7 @@ def _paired(starts: list[int], ends: list[int]) -> list[list[int]]:
 
 
 def _table(path: Path, separator: str) -> pl.DataFrame:
-    table = pl.read_csv(b"".join(text.blocks(path)), separator=separator, infer_schema=False)
+    table = pl.read_csv(b"".join(large_text.blocks(path)), separator=separator, infer_schema=False)
     return table.filter(pl.any_horizontal(pl.all().is_not_null()))
 
 

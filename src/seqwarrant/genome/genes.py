@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from seqwarrant.genome import gene_tables, gff, text
+from seqwarrant.genome import gene_tables, gff, large_text
 from seqwarrant.genome.contigs import build_of
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf import is_parquet
@@ -67,7 +67,7 @@ def read_genes(path: Path, reference: Reference) -> pl.DataFrame:
 def _parse(path: Path) -> pl.DataFrame:
     if is_parquet(path):
         return pl.read_parquet(path.absolute(), glob=False)
-    beginning = text.beginning(path)
+    beginning = large_text.beginning(path)
     if not beginning:
         raise ValueError("it is empty")
     if beginning.startswith(b"#NAME"):

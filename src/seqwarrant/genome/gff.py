@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 import polars as pl
 
-from seqwarrant.genome import text
-from seqwarrant.genome.tables import spool
+from seqwarrant.genome import large_text
+from seqwarrant.genome.large_tables import spool
 
 _COLUMNS = ["chrom", "source", "type", "start", "end", "score", "strand", "phase", "attributes"]
 _GROUP_LINES = 300_000
@@ -62,16 +62,16 @@ def _attribute(*keys: str) -> pl.Expr:
 
 def _features(path: Path) -> Iterator[pl.DataFrame]:
     attributes = pl.col("attributes")
-    for block in text.blocks(path, looks_whole=lambda line: line.count(b'"') % 2 == 0):
+    for block in large_text.blocks(path, looks_whole=lambda line: line.count(b'"') % 2 == 0):
         block, sequences, _ = block.partition(b"##FASTA")
-        lines = text.cells(block, _COLUMNS)
+        lines = large_text.cells(block, _COLUMNS)
         lines = lines.filter(~pl.col("chrom").str.contains(r"^(track|browser)\b|^\s*$|^#"))
         if len(short := lines.filter(attributes.is_null())):
             raise ValueError(f"the line that starts {short['chrom'][0][:40]!r} is too short")
         lines = lines.with_columns(
             pl.col("chrom", "type", "start", "end", "strand").str.strip_chars()
         )
-        lines = lines.with_columns(text.positions(lines[name]) for name in ("start", "end"))
+        lines = lines.with_columns(large_text.positions(lines[name]) for name in ("start", "end"))
         if len(unplaced := lines.filter(pl.col("start").is_null() | pl.col("end").is_null())):
             raise ValueError(
                 f"a line on {unplaced['chrom'][0][:40]!r} has no whole number as its start or end"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pysam
 from pysam.utils import SamtoolsError
 
-from seqwarrant.genome import text
+from seqwarrant.genome import large_text
 from seqwarrant.genome.contigs import check_same_build, plain_name
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, merged
@@ -78,7 +78,7 @@ def unpack(fasta: Path, out: Path) -> None:
     """Write any FASTA as plain text."""
     _check_is_fasta(fasta)
     with out.open("wb") as file:
-        file.writelines(text.blocks(fasta))
+        file.writelines(large_text.blocks(fasta))
 
 
 def write_index(fasta: Path, fai: Path, gzi: Path | None = None) -> None:
@@ -93,13 +93,13 @@ def write_index(fasta: Path, fai: Path, gzi: Path | None = None) -> None:
 
 
 def _check_is_fasta(path: Path) -> None:
-    if not text.beginning(path).startswith(b">"):
+    if not large_text.beginning(path).startswith(b">"):
         raise UserError(f"{path} is not a FASTA file: it does not start with `>`. Give the genome.")
 
 
 def _open(path: Path) -> pysam.FastaFile:
     _check_is_fasta(path)
-    packing = text.compression(path)
+    packing = large_text.compression(path)
     # htslib cannot read gzip from the middle, nor text that starts with a byte-order mark.
     copied = packing == "gzip" or _stored(path, 0, 1, [(0, 0)] if packing else None) != b">"
     suffixes = (".fai", ".gzi") if packing and not copied else (".fai",)

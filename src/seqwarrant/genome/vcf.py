@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 import pysam
 
-from seqwarrant.genome import candidates, text, vcf_lines
+from seqwarrant.genome import candidates, large_text, vcf_lines
 from seqwarrant.genome.alleles import ALLELE, SCHEMA, UNKNOWN_CONTIG, normalise
 from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
@@ -44,7 +44,7 @@ class Vcf:
     def __init__(self, path: Path, quoting: bool = True) -> None:
         """Without `quoting`, no message shows a faulty record."""
         self.path, self._quoting = path, quoting
-        beginning = text.beginning(path)
+        beginning = large_text.beginning(path)
         self._binary, self._table = beginning.startswith(b"BCF"), b""
         try:
             self.meta, names = vcf_lines.header(self._blocks(2**16), path)
@@ -77,7 +77,7 @@ class Vcf:
         """Frames of `record` (counted from 0) and FIXED, all text but `pos`; one at least.
 
         With samples (default: all) there are `format` and `sample_0`, `sample_1`, ... too.
-        `advance` is as in `text.blocks`.
+        `advance` is as in `large_text.blocks`.
         """
         columns = [f"sample_{index}" for index in range(len(self.samples))]
         names = [*FIXED, "format", *columns] if self._has_format else FIXED
@@ -87,7 +87,7 @@ class Vcf:
             vcf_lines.parse, names=names, wanted=wanted, path=self.path, quoting=self._quoting
         )
         done = 0
-        for block in self._blocks(text.BLOCK_BYTES, advance):
+        for block in self._blocks(large_text.BLOCK_BYTES, advance):
             if len(frame := parse(block)):
                 yield frame.with_row_index("record", done)
                 done += len(frame)
@@ -105,7 +105,7 @@ class Vcf:
 
     def lines(self) -> Iterator[bytes]:
         """Each record as it is written, for a file too wide for a frame."""
-        for block in self._blocks(text.BLOCK_BYTES):
+        for block in self._blocks(large_text.BLOCK_BYTES):
             yield from (line for line in block.split(b"\n") if line.strip() and line[:1] != b"#")
 
     def alleles(self, records: pl.DataFrame, reference: Reference | None) -> pl.DataFrame:
@@ -162,7 +162,7 @@ class Vcf:
             return
         if not self._binary:
             whole = partial(vcf_lines.looks_whole, self.path)
-            yield from text.blocks(self.path, size, advance, whole)
+            yield from large_text.blocks(self.path, size, advance, whole)
             return
         try:
             with quietly():
@@ -177,7 +177,7 @@ class Vcf:
                     done = reached
                     yield lines.encode()
         except (OSError, ValueError):
-            raise text.truncated(self.path) from None
+            raise large_text.truncated(self.path) from None
 
 
 def info_value(key: str) -> pl.Expr:
@@ -215,7 +215,7 @@ def _stated_ends(alleles: pl.DataFrame) -> pl.Series:
 
 
 def is_parquet(path: Path) -> bool:
-    return text.first_bytes(path, 4) == b"PAR1"
+    return large_text.first_bytes(path, 4) == b"PAR1"
 
 
 def read_alleles(path: Path, reference: Reference | None) -> pl.DataFrame:

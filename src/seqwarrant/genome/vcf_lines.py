@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from seqwarrant.genome import text
+from seqwarrant.genome import large_text
 from seqwarrant.spec.errors import UserError
 
 FIXED = ["chrom", "pos", "id", "ref", "alt", "qual", "filter", "info"]
@@ -66,7 +66,7 @@ def parse(
         frame = _cells(block, names, wanted)
     except pl.exceptions.ComputeError:
         raise UserError(f"{path} has a stray quote in a record. Remove it.") from None
-    position = text.positions(frame["pos"])
+    position = large_text.positions(frame["pos"])
     for faulty, fix in _faults(frame, names, position):
         if len(faulty):
             shown = " ".join(cell[:60] for cell in faulty.row(0)[:5] if cell)[:60]
@@ -82,10 +82,10 @@ def _cells(block: bytes, names: list[str], wanted: list[str]) -> pl.DataFrame:
     if padded:
         block = _PADDING.sub(b"", block)
     names, columns = [*names, "surplus"], sorted({*wanted, names[-1]}, key=names.index)
-    frame = text.cells(block, names, [*columns, "surplus"])
+    frame = large_text.cells(block, names, [*columns, "surplus"])
     if spaced and frame["pos"].has_nulls():  # Lines typed with spaces for tabs.
         block = re.sub(rb"(?m)^[^\t\n]+$", lambda line: b"\t".join(line[0].split()), block)
-        frame = text.cells(block, names, frame.columns)
+        frame = large_text.cells(block, names, frame.columns)
     if frame["chrom"].has_nulls():
         frame = frame.filter(pl.any_horizontal(pl.all().is_not_null()))
     contigs = frame["chrom"].rle().struct.field("value")

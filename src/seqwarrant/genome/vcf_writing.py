@@ -8,8 +8,8 @@ from typing import BinaryIO
 import polars as pl
 import pysam
 
+from seqwarrant.genome.large_tables import placed
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import placed
 from seqwarrant.genome.vcf import Field, Vcf
 from seqwarrant.genome.vcf_lines import FIXED
 from seqwarrant.storage.atomic import replacing

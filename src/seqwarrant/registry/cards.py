@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.documents import decode, read_bytes
 from seqwarrant.spec.errors import UserError, collecting
+from seqwarrant.spec.reading.files import decode, read_bytes
 from seqwarrant.spec.reading.yaml_text import MAX_YAML_BYTES, parse_yaml
 from seqwarrant.spec.resources import ResourceCard
 from seqwarrant.storage.locations import BUNDLED, home

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from seqwarrant.genome import reference, text
+from seqwarrant.genome import large_text, reference
 from seqwarrant.registry import resources, slimming
 from seqwarrant.registry.downloads import download
 from seqwarrant.registry.installs import Receipt
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.spec.resources import ResourceCard
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
@@ -129,9 +129,9 @@ class _Fetch:
 
 def _check_whole(path: Path) -> None:
     """A first fetch has no digest to go by, and must not pin a damaged file."""
-    if not path.stat().st_size or (path.suffix == ".gz" and not text.compression(path)):
-        raise text.truncated(path)
+    if not path.stat().st_size or (path.suffix == ".gz" and not large_text.compression(path)):
+        raise large_text.truncated(path)
     if path.suffix == ".json":
         read_json(path)
     elif path.suffix == ".gz":
-        deque(text.blocks(path), maxlen=0)
+        deque(large_text.blocks(path), maxlen=0)

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.documents import Frozen, read_json
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.spec.resources import ResourceCard
 from seqwarrant.storage import digests, sharing
 from seqwarrant.storage.atomic import write_bytes

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from seqwarrant.registry.cards import resource_card, resource_names
 from seqwarrant.registry.installs import Install
-from seqwarrant.spec.documents import named_resource
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.paths import named_resource
 from seqwarrant.spec.resources import ResourceCard
 from seqwarrant.storage.locations import resource_folder
 

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from seqwarrant.spec.documents import read_yaml
+from seqwarrant.spec.reading.files import read_yaml
 from seqwarrant.spec.servers import ServerCard, Servers
 from seqwarrant.storage.locations import BUNDLED
 

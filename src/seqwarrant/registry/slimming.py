@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 from pysam import BGZFile
 
-from seqwarrant.genome import text
+from seqwarrant.genome import large_text
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage.atomic import replacing, write_bytes
 
@@ -27,10 +27,10 @@ def slim(vcf: Path, keys: Sequence[str], part: Path) -> None:
     info = kept.str.strip_prefix(";").replace("", ".")
     header, records = b"", 0
     with replacing(part) as draft, BGZFile(str(draft), "wb", None) as out:
-        for block in text.blocks(vcf):
+        for block in large_text.blocks(vcf):
             if block.startswith(b"#"):
                 header += b"".join(needed.findall(block))
-            rows = text.cells(block, _COLUMNS).with_columns(info)
+            rows = large_text.cells(block, _COLUMNS).with_columns(info)
             out.write(
                 rows.write_csv(separator="\t", include_header=False, quote_style="never").encode()
             )

@@ -5,8 +5,9 @@ import os
 import shutil
 from pathlib import Path
 
-from seqwarrant.spec.documents import decode, read_bytes, typed_path
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import decode, read_bytes
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.reading.yaml_text import MAX_YAML_BYTES, parse_yaml
 from seqwarrant.spec.tools import ToolCard, ToolsFile
 from seqwarrant.storage.locations import BUNDLED

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from seqwarrant.spec.documents import Frozen, read_json
+from seqwarrant.spec.documents import Frozen
+from seqwarrant.spec.reading.files import read_json
 
 LITERATURE = "results/literature/literature.json"
 LOOPBACK = ("localhost", "127.0.0.1", "::1")

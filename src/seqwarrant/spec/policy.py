@@ -10,9 +10,10 @@ from typing import Self
 
 from pydantic import Field, PositiveFloat, field_validator, model_validator
 
-from seqwarrant.spec.documents import MAX_WHOLE, Count, Frozen, read_yaml
+from seqwarrant.spec.documents import MAX_WHOLE, Count, Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import DataClass, Text
+from seqwarrant.spec.reading.files import read_yaml
 from seqwarrant.storage.digests import of_value
 
 SITE_POLICY = Path("/etc/seqwarrant/policy.yaml")

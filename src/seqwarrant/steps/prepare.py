@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from seqwarrant.genome.genes import read_genes
+from seqwarrant.genome.large_tables import write_table
 from seqwarrant.genome.reference import Reference, unpack, write_index
-from seqwarrant.genome.tables import write_table
 
 
 def reference(*, fasta: Path, out: Path) -> None:

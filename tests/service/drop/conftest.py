@@ -2,8 +2,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from seqwarrant.governance.signing import filling
-from seqwarrant.runner import children
+from seqwarrant.governance.standing import filling
+from seqwarrant.runner.projects import children
 from seqwarrant.service.drop import watcher
 from tests.builders.drop import sign
 

@@ -8,14 +8,14 @@ import yaml
 
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Lapsed, Refusal
-from seqwarrant.governance.signing import filling
+from seqwarrant.governance.standing import filling
 from seqwarrant.registry.tools import tool_cards
-from seqwarrant.runner.launcher import snakemake
+from seqwarrant.runner.projects.launcher import snakemake
 from seqwarrant.service.tools import child_runs
 from seqwarrant.service.tools.project import service_project
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.tools import ToolRun
-from seqwarrant.steps.command import expand
+from seqwarrant.steps.tools.command import expand
 from seqwarrant.storage.locations import BUNDLED
 from tests.builders.project import Lab, seqwarrant
 

@@ -6,7 +6,7 @@ import pytest
 
 from seqwarrant.genome.reference import Reference
 from seqwarrant.governance.project import Project
-from seqwarrant.runner.launcher import snakemake
+from seqwarrant.runner.projects.launcher import snakemake
 from seqwarrant.service.tools import child_runs
 from seqwarrant.service.tools.project import offer, service_project
 from seqwarrant.spec.tools import ToolRun

@@ -10,7 +10,7 @@ import pysam
 import pysam.bcftools
 import pytest
 
-from seqwarrant.genome import text
+from seqwarrant.genome import large_text
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Source
 from seqwarrant.steps import progress
@@ -61,7 +61,7 @@ def run(tmp_path):
 @pytest.mark.parametrize("part_rows", [1, 100])
 def test_values_follow_their_allele_and_absence_is_not_zero(run, reference, monkeypatch, part_rows):
     monkeypatch.setattr(store, "_PART_ROWS", part_rows)
-    monkeypatch.setattr(text, "BLOCK_BYTES", part_rows)
+    monkeypatch.setattr(large_text, "BLOCK_BYTES", part_rows)
     records = ["chr1 10 . G T,C,A", "chr1 5 . CA C", "chr1 12 . C T"]
     assert run(records, fields="ID,AF,AD,AN,DB,NOTE", reference=reference) == [
         (10, "G", "T", "rs1;rs2", 0.2, "5,7", 10, True, "a,b"),
@@ -106,7 +106,7 @@ def test_a_store_is_built_once_and_again_when_the_source_changes(run, stores):
 
 def test_an_unsorted_source_gives_each_allele_its_first_record(run, monkeypatch):
     monkeypatch.setattr(store, "_PART_ROWS", 3)
-    monkeypatch.setattr(text, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(large_text, "BLOCK_BYTES", 1)
     places = [9, 3, 9, 7, 3, 1, 9, 7]
     sites = [f"1 {pos} . N T . . AF={index}" for index, pos in enumerate(places)]
     records = [f"chr1 {pos} . N T" for pos in (9, 1, 2, 7, 3)]

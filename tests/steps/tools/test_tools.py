@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.synthetic import simulate
 from seqwarrant.spec.errors import UserError
 from seqwarrant.steps import prepare
-from seqwarrant.steps.simulate import simulate
 from seqwarrant.steps.tools import blast
 from seqwarrant.steps.tools.annotate import annotate
 from seqwarrant.steps.tools.blastn import blastn

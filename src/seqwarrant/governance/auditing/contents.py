@@ -11,15 +11,15 @@ from pathlib import Path
 from seqwarrant.governance.auditing.strays import Stray, is_litter
 from seqwarrant.governance.plans import inputs
 from seqwarrant.governance.plans.names import data_files, is_data
-from seqwarrant.governance.plans.offer import Offer
+from seqwarrant.governance.plans.tools.offer import Offer
 from seqwarrant.governance.privacy.concealment import as_signed
 from seqwarrant.governance.project import PLAN, RESULTS, SHEET, Project
 from seqwarrant.governance.record.history import History
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.sheet import read_sheet
-from seqwarrant.spec.tools import read_plan
+from seqwarrant.spec.tool_plan import read_plan
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.storage.digests import Digests
 

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterator
 from pathlib import Path
 
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.signing.signed import opened, stored
-from seqwarrant.spec.documents import parse_json, read_json
+from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.spec.identity import FINGERPRINTS, IDENTITY, Fingerprint, Flag, Identity
+from seqwarrant.spec.reading.files import parse_json, read_json
 from seqwarrant.spec.warrant import Release, Warrant
 
 _UNCHECKED = "Calls were made, but the run stopped short of the identity check."

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from seqwarrant.governance.project import POLICY
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.signing.decisions import Policies
-from seqwarrant.governance.signing.signatures import is_signed_by
-from seqwarrant.governance.signing.signed import opened
+from seqwarrant.governance.signing.ssh import is_signed_by
+from seqwarrant.governance.signing.store import opened
 from seqwarrant.spec.warrant import Release, Signed, Warrant
 
 WITHDRAWN = "the last run's warrant was revoked or replaced"

@@ -9,10 +9,11 @@ from seqwarrant.governance.plans.inputs import link
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.record.ledger import Entry
-from seqwarrant.governance.signing import templates, warrants
+from seqwarrant.governance.signing import warrants
 from seqwarrant.governance.signing.policies import adoption_faults
-from seqwarrant.governance.signing.signatures import is_signed_by
-from seqwarrant.governance.signing.signed import opened, path_of, stored
+from seqwarrant.governance.signing.ssh import is_signed_by
+from seqwarrant.governance.signing.store import opened, path_of, stored
+from seqwarrant.governance.standing import templates
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Person

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from seqwarrant.spec.documents import decode, read_bytes
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import KEY
+from seqwarrant.spec.reading.files import decode, read_bytes
 
 _MAX_BYTES = 2**22
 _SUFFIXES = (".pub", ".pub.txt")  # Notepad adds the second.

@@ -11,10 +11,11 @@ from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.signing.policies import as_written
 from seqwarrant.registry.routing import Chosen, Need, NoMatch, Question, route
-from seqwarrant.spec.documents import Frozen, decode, read_bytes
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Only, Plan, Saturate, Source
 from seqwarrant.spec.reading.editing import edited, put
+from seqwarrant.spec.reading.files import decode, read_bytes
 from seqwarrant.spec.reading.yaml_text import MAX_YAML_BYTES, parse_yaml
 from seqwarrant.spec.regions import is_path
 from seqwarrant.storage.atomic import replacing

@@ -26,9 +26,9 @@ from seqwarrant.registry import resources, weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.code import named_by
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Call, Impact, Pgx, Plan, Rank, Score, Standing
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.regions import (
     Region,
     as_bed,

@@ -5,13 +5,14 @@ from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqwarrant.governance.plans import open_fields, readiness
+from seqwarrant.governance.plans import readiness
 from seqwarrant.governance.plans.code import workflow_digests
 from seqwarrant.governance.plans.estimate import Estimate, estimate
 from seqwarrant.governance.plans.inputs import bind
 from seqwarrant.governance.plans.names import OPEN
 from seqwarrant.governance.plans.normal import Normal
-from seqwarrant.governance.plans.offer import Offer
+from seqwarrant.governance.plans.tools import open_fields
+from seqwarrant.governance.plans.tools.offer import Offer
 from seqwarrant.governance.privacy.concealment import conceal
 from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import PLAN, POLICY, SHEET, WORK, Project
@@ -19,12 +20,12 @@ from seqwarrant.governance.refusal import Faulty, Refusal
 from seqwarrant.governance.signing import decisions
 from seqwarrant.governance.signing.policies import NO_APPROVERS
 from seqwarrant.registry.resources import release_at
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.policy import Policy, site_policy
-from seqwarrant.spec.tools import Asked, ToolPlan, read_plan
+from seqwarrant.spec.reading.files import read_json
+from seqwarrant.spec.tool_plan import Asked, ToolPlan, read_plan
 from seqwarrant.spec.warrant import Covers
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes

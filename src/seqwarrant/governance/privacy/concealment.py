@@ -6,8 +6,8 @@ from seqwarrant.governance.plans.names import sample_name
 from seqwarrant.governance.plans.normal import Normal
 from seqwarrant.governance.privacy.pseudonyms import Pseudonyms, is_pseudonym
 from seqwarrant.governance.project import Project
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.sheet import Sample
 
 

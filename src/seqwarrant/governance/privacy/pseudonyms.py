@@ -14,8 +14,9 @@ from filelock import FileLock
 
 from seqwarrant.governance.privacy.notes import PRIVATE
 from seqwarrant.governance.project import Project
-from seqwarrant.spec.documents import Frozen, read_json
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.storage.atomic import replacing
 

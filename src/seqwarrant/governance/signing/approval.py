@@ -13,11 +13,11 @@ from seqwarrant.governance.record.ledger import now
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signing import decisions, warrants
 from seqwarrant.governance.signing.policies import approver_with, authority_faults, founded
-from seqwarrant.governance.signing.signatures import sign, signer
-from seqwarrant.governance.signing.signed import opened, recording, stored
-from seqwarrant.spec.documents import read_json
+from seqwarrant.governance.signing.ssh import sign, signer
+from seqwarrant.governance.signing.store import opened, recording, stored
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Person, site_policy
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.spec.warrant import Covers, Request, RequestFile, Revocation, Signed, Warrant
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.digests import canonical

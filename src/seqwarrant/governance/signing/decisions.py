@@ -8,10 +8,11 @@ from pathlib import Path
 from seqwarrant.governance.project import POLICY
 from seqwarrant.registry import resources, routing
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.plan import DATA_CLASSES, Plan
 from seqwarrant.spec.policy import Budget, Policy
-from seqwarrant.spec.tools import ToolCard, ToolPlan
+from seqwarrant.spec.reading.paths import typed_path
+from seqwarrant.spec.tool_plan import ToolPlan
+from seqwarrant.spec.tools import ToolCard
 from seqwarrant.spec.warrant import Warrant
 
 Policies = Mapping[str, Policy]  # By the file that states each.

@@ -8,8 +8,8 @@ from seqwarrant.governance.record.history import History
 from seqwarrant.governance.record.ledger import now
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signing.decisions import Policies
-from seqwarrant.governance.signing.signatures import is_signed_by, signer
-from seqwarrant.governance.signing.signed import opened, recording
+from seqwarrant.governance.signing.ssh import is_signed_by, signer
+from seqwarrant.governance.signing.store import opened, recording
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Authority, Person, Policy, site_policy
 from seqwarrant.spec.warrant import Adoption, Signed

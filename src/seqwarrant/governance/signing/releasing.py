@@ -7,8 +7,8 @@ from seqwarrant.governance.auditing.verify import Verdict, verify
 from seqwarrant.governance.project import POLICY, Project
 from seqwarrant.governance.record.ledger import now
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.governance.signing.signatures import signer
-from seqwarrant.governance.signing.signed import opened, recording, stored
+from seqwarrant.governance.signing.ssh import signer
+from seqwarrant.governance.signing.store import opened, recording, stored
 from seqwarrant.spec.policy import site_policy
 from seqwarrant.spec.warrant import RELEASE_MEANING, Release, Signed, Warrant
 

@@ -7,10 +7,11 @@ from seqwarrant.governance.plans.proposal import Proposal
 from seqwarrant.governance.project import POLICY, Project
 from seqwarrant.governance.record.ledger import Entry, now
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.governance.signing import decisions, templates
+from seqwarrant.governance.signing import decisions
 from seqwarrant.governance.signing.policies import authority_faults
-from seqwarrant.governance.signing.signatures import is_signed_by
-from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.ssh import is_signed_by
+from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.standing import templates
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Authority, Policy
 from seqwarrant.spec.warrant import Covers, Request, Signed, Warrant

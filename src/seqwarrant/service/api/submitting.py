@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header
 from pydantic import BaseModel, ConfigDict
 
-from seqwarrant.governance.plans.offer import Offer
+from seqwarrant.governance.plans.tools.offer import Offer
 from seqwarrant.service.api.caller import Anyone, Submitter
 from seqwarrant.service.api.errors import Error, Refused, failure, listed
 from seqwarrant.service.api.limits import Limits

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from seqwarrant.governance.project import RUNS, Project
 from seqwarrant.governance.refusal import Lapsed, Refusal
-from seqwarrant.governance.signing import filling
-from seqwarrant.runner import children
+from seqwarrant.governance.standing import filling
+from seqwarrant.runner.projects import children
 from seqwarrant.service.drop.tickets import Ticket, Tickets
 from seqwarrant.spec.errors import UserError
 

@@ -30,12 +30,12 @@ def is_whole(path: Path) -> bool:
     import pysam
     from pysam.utils import SamtoolsError
 
-    from seqwarrant.genome import text
+    from seqwarrant.genome import large_text
     from seqwarrant.genome.htslib import quietly
     from seqwarrant.steps.calling.reads import kind_of
 
     try:
-        match text.compression(path):
+        match large_text.compression(path):
             case "bgzip":
                 return True
             case "gzip":

@@ -8,8 +8,9 @@ from filelock import FileLock
 from seqwarrant.governance.privacy.notes import PRIVATE, private_folder
 from seqwarrant.governance.project import Project
 from seqwarrant.service.drop.survey import Memory
-from seqwarrant.spec.documents import Frozen, read_json
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.digests import canonical

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Lapsed
-from seqwarrant.governance.signing import filling
-from seqwarrant.governance.signing.signed import opened
+from seqwarrant.governance.signing.store import opened
+from seqwarrant.governance.standing import filling
 from seqwarrant.registry.servers import cores
-from seqwarrant.runner import children
+from seqwarrant.runner.projects import children
 from seqwarrant.service.drop import child_runs, identity
 from seqwarrant.service.drop.news import News
 from seqwarrant.service.drop.survey import Memory, survey
 from seqwarrant.service.drop.tickets import OVER, Ticket, Tickets
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Standing
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.warrant import Warrant
 
 POLL = 2.0  # Seconds between passes.

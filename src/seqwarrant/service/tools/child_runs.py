@@ -9,19 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from seqwarrant.governance.auditing.verify import verify
-from seqwarrant.governance.plans import open_fields
-from seqwarrant.governance.plans.offer import Offer
 from seqwarrant.governance.plans.proposal import examine_tools
+from seqwarrant.governance.plans.tools import open_fields
+from seqwarrant.governance.plans.tools.offer import Offer
 from seqwarrant.governance.project import RESULTS, RUNS, Project
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.governance.signing import filling, templates, warrants
-from seqwarrant.governance.signing.signed import opened, stored
-from seqwarrant.runner import children
+from seqwarrant.governance.signing import warrants
+from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.standing import filling, templates
+from seqwarrant.runner.projects import children
 from seqwarrant.service.tools.placement import used
 from seqwarrant.service.tools.project import offer
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.tools import RESULT, Asked, Problem, ToolCard, ToolRun
+from seqwarrant.spec.reading.files import read_json
+from seqwarrant.spec.tool_plan import Asked
+from seqwarrant.spec.tools import RESULT, Problem, ToolCard, ToolRun
 from seqwarrant.spec.warrant import Warrant
 
 ENTRY_POINT = "serve"

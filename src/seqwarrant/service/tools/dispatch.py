@@ -15,7 +15,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from seqwarrant.governance.project import Project
-from seqwarrant.runner.children import profile_path
+from seqwarrant.runner.projects.children import profile_path
 from seqwarrant.service.state.runs import Run, RunStore
 from seqwarrant.service.tools.placement import has_room, used
 from seqwarrant.service.tools.project import offer

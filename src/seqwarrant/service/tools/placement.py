@@ -12,7 +12,8 @@ from seqwarrant.registry.routing import leaving_denials
 from seqwarrant.service.state.runs import Run
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.servers import ServerCard
-from seqwarrant.spec.tools import Problem, ToolCard, ToolPlan, ToolRun
+from seqwarrant.spec.tool_plan import ToolPlan
+from seqwarrant.spec.tools import Problem, ToolCard, ToolRun
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import yaml
 
-from seqwarrant.governance.plans.offer import Offer
+from seqwarrant.governance.plans.tools.offer import Offer
 from seqwarrant.governance.project import PLAN, POLICY, Project
 from seqwarrant.governance.signing import decisions, policies
 from seqwarrant.registry import routing, tools, weights
 from seqwarrant.registry.cards import model_cards
-from seqwarrant.runner import children
-from seqwarrant.spec.documents import named_resource, typed_path
+from seqwarrant.runner.projects import children
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Plan
-from seqwarrant.spec.tools import Serving, ToolPlan
+from seqwarrant.spec.reading.paths import named_resource, typed_path
+from seqwarrant.spec.tool_plan import Serving, ToolPlan
 from seqwarrant.storage.atomic import write_bytes
 
 SERVICE = "service"

@@ -7,13 +7,13 @@ from urllib.parse import quote
 
 import httpx
 
-from seqwarrant.governance.plans.open_fields import schema_faults
+from seqwarrant.governance.plans.tools.open_fields import schema_faults
 from seqwarrant.governance.privacy.notes import keyed
 from seqwarrant.governance.project import WORK, Project
 from seqwarrant.service.state.runs import ENDED, Run, RunStore
 from seqwarrant.service.tools.project import offer
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
 

@@ -17,8 +17,8 @@ from typing import Any
 from filelock import Timeout
 
 from seqwarrant.governance.project import RUNS, Project
-from seqwarrant.governance.signing import filling
-from seqwarrant.runner import children
+from seqwarrant.governance.standing import filling
+from seqwarrant.runner.projects import children
 from seqwarrant.service.state.runs import Run, RunState, RunStore
 from seqwarrant.service.tools import child_runs
 from seqwarrant.service.tools.dispatch import WORKERS

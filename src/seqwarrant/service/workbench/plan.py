@@ -8,9 +8,9 @@ from seqwarrant.governance.plans.proposal import Proposal, examine
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signing import approval, decisions, warrants
-from seqwarrant.governance.signing.signed import opened
-from seqwarrant.governance.signing.templates import is_template
-from seqwarrant.runner import launcher
+from seqwarrant.governance.signing.store import opened
+from seqwarrant.governance.standing.templates import is_template
+from seqwarrant.runner.projects import launcher
 from seqwarrant.service.workbench.schemas import Approval, PlanView
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Request

@@ -94,7 +94,7 @@ def router(root: Path) -> APIRouter:
     @routes.post("/start", status_code=202, response_model=schemas.Start)
     async def start(_: Submitter, wanted: schemas.Start) -> Any:
         """Start the plan, if a person's warrant covers it as it stands now."""
-        await views("seqwarrant.runner.launcher:start_under", root, wanted.profile)
+        await views("seqwarrant.runner.projects.launcher:start_under", root, wanted.profile)
         return wanted
 
     @routes.get("/catalogue", response_model=schemas.Catalogue)

@@ -7,8 +7,8 @@ import zlib
 from decimal import Decimal
 from pathlib import Path
 
-from seqwarrant.spec.documents import decode, read_bytes
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import decode, read_bytes
 
 MAX_LINE = 100_000
 _GROUPED = re.compile(r"(\d{1,18}|\d{1,3}(?:[,'\u2019 \xa0\u202f]\d{3}){1,5})(?:\.00?)?", re.ASCII)

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE
-from seqwarrant.genome.tables import write_table
+from seqwarrant.genome.large_tables import write_table
 from seqwarrant.models.adapter import reaches, strength
 from seqwarrant.spec.layout import Layout, Scorer
 

@@ -8,8 +8,8 @@ import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE, SCHEMA, sort_keys
 from seqwarrant.genome.htslib import quietly
+from seqwarrant.genome.large_tables import write_table
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import write_table
 from seqwarrant.models.adapter import HEADLINE, strength
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pysam
 
-from seqwarrant.genome import text
+from seqwarrant.genome import large_text
 from seqwarrant.genome.alleles import normalise_allele
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf import NO_ALLELE, Vcf
@@ -56,7 +56,7 @@ class Panel:
         real, index = str(self._real), str(self.index)
         file: pysam.VariantFile | pysam.TabixFile
         try:
-            if text.beginning(self.path).startswith(b"BCF"):
+            if large_text.beginning(self.path).startswith(b"BCF"):
                 file = pysam.VariantFile(real, index_filename=index)
                 names = list(map(str, file.index or ()))
             else:

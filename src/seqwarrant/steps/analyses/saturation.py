@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from seqwarrant.genome.alleles import SCHEMA
+from seqwarrant.genome.large_tables import write_table
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import write_table
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, parse_region
 

@@ -10,8 +10,8 @@ from seqwarrant.genome.alleles import ALLELE, refuse_wrong_ref
 from seqwarrant.genome.consequences import with_consequences
 from seqwarrant.genome.contigs import check_same_build, differing
 from seqwarrant.genome.genes import read_genes
+from seqwarrant.genome.large_tables import write_table
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import write_table
 from seqwarrant.genome.vcf import Field, Vcf, is_parquet, read_alleles
 from seqwarrant.genome.vcf_writing import copy_with_info, escaped, per_record
 from seqwarrant.spec.errors import UserError

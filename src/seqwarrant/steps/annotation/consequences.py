@@ -8,8 +8,8 @@ import polars as pl
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.consequences import COLUMNS, with_consequences
 from seqwarrant.genome.genes import read_genes
+from seqwarrant.genome.large_tables import contigs_in, on_contig, write_table
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import contigs_in, on_contig, write_table
 from seqwarrant.genome.vcf import Field
 from seqwarrant.genome.vcf_writing import escaped
 from seqwarrant.steps.progress import Progress

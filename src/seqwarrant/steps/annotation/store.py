@@ -21,8 +21,8 @@ from isal.isal_zlib import crc32
 
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.contigs import plain_name
+from seqwarrant.genome.large_tables import placed
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import placed
 from seqwarrant.genome.vcf import Field, Vcf
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
@@ -38,8 +38,8 @@ from seqwarrant.storage.locations import PACKAGE, cache, can_fill, home
 
 # What decides a store's content. A change to any of it leaves older stores unused.
 CODE = [
-    *(f"genome/{name}.py" for name in ("alleles", "contigs", "htslib", "reference", "text")),
-    *(f"genome/{name}.py" for name in ("candidates", "vcf", "vcf_lines")),
+    *(f"genome/{name}.py" for name in ("alleles", "contigs", "htslib", "reference")),
+    *(f"genome/{name}.py" for name in ("candidates", "large_text", "vcf", "vcf_lines")),
     *(f"steps/annotation/{name}.py" for name in ("sites", "store")),
 ]
 _PART_ROWS = 100_000

@@ -3,9 +3,9 @@
 from filecmp import cmp
 from pathlib import Path
 
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Call
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.regions import Region, as_bed, read_bed
 from seqwarrant.spec.sheet import Platform, Sex
 from seqwarrant.steps.calling.launch import locate, run

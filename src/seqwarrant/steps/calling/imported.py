@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE, UNKNOWN_CONTIG, overlapping, refuse_wrong_ref
+from seqwarrant.genome.large_tables import write_part
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import write_part
 from seqwarrant.genome.vcf import Field, Vcf, info_value
 from seqwarrant.genome.vcf_writing import contig_lines, index_vcf, info_column, write_vcf
 from seqwarrant.spec.errors import UserError

@@ -16,7 +16,7 @@ from typing import Any
 import pysam
 from pysam.utils import SamtoolsError
 
-from seqwarrant.genome import text
+from seqwarrant.genome import large_text
 from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
 from seqwarrant.spec.errors import UserError
@@ -57,7 +57,7 @@ class Reads:
 
 def kind_of(path: Path) -> str | None:
     """bam, cram, sam, fastq or vcf, by content."""
-    start = text.beginning(path)
+    start = large_text.beginning(path)
     return next((kind for kind, opening in _OPENINGS.items() if start.startswith(opening)), None)
 
 
@@ -77,7 +77,7 @@ def read_header(path: Path, reference: Reference) -> Reads:
             lengths = dict(zip(file.references, file.lengths, strict=True))
             header = str(file.header)
     except (SamtoolsError, OSError, ValueError):
-        raise text.truncated(path) from None
+        raise large_text.truncated(path) from None
     if not lengths:
         raise UserError(f"{path} holds unaligned reads. {ALIGN}")
     if any(tags.get("SO") == "queryname" for tags in _lines(header, "@HD")):
@@ -179,7 +179,7 @@ def placements(reads: Reads) -> Iterator[pysam.AlignedSegment]:
         with pysam.AlignmentFile(str(reads.path.absolute()), format_options=options) as file:
             yield from file
     except (OSError, ValueError):
-        raise text.truncated(reads.path) from None
+        raise large_text.truncated(reads.path) from None
 
 
 def check_order(path: Path, reads: Iterable[pysam.AlignedSegment]) -> None:

@@ -15,8 +15,8 @@ from seqwarrant.genome.alleles import (
     overlapping,
     refuse_wrong_ref,
 )
+from seqwarrant.genome.large_tables import contigs_in, spool, write_table
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import contigs_in, spool, write_table
 from seqwarrant.genome.vcf import NO_ALLELE, Vcf
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, read_bed

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.genome.large_tables import contigs_in, on_contig, spool, write_part, write_table
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import contigs_in, on_contig, spool, write_part, write_table
 from seqwarrant.genome.transcripts import IMPACTS
 from seqwarrant.genome.vcf import Field
 from seqwarrant.genome.vcf_writing import (

@@ -5,8 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.genome.large_tables import contigs_in, on_contig, write_table
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import contigs_in, on_contig, write_table
 
 
 def merge(*, samples: list[Path], reference: Path, alleles: Path, genotypes: Path) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 import polars as pl
 from pydantic import ValidationError
 
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.literature import Searches, Topic
 from seqwarrant.spec.pgx import INDETERMINATE, NO_RESULT, Pharmacogenomics
+from seqwarrant.spec.reading.files import read_json
 
 _PAGE_ROWS = 20_000
 _ORDINARY = ("Normal", "Uncertain Susceptibility", INDETERMINATE, NO_RESULT, "n/a")

@@ -6,8 +6,8 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.pgx import NO_RESULT, Recommendation
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.steps.pgx.calls import Finding
 from seqwarrant.steps.pgx.definitions import expecting
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import read_json
 
 # Its alleles differ in copy number, which a VCF's genotypes do not show.
 NEEDS_COPY_NUMBER = "CYP2D6"

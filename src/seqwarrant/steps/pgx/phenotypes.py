@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.pgx import INDETERMINATE
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.steps.pgx.definitions import alleles_folder, expecting
 
 _DOMINANT = "Malignant Hyperthermia associated"

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from seqwarrant.genome.contigs import plain_name
-from seqwarrant.genome.tables import write_table
+from seqwarrant.genome.large_tables import write_table
 from seqwarrant.genome.vcf import Vcf
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.pgx import GeneCall, Pharmacogenomics, Recommendation

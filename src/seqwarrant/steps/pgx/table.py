@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.pgx import Pharmacogenomics
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.steps.pgx.report import write_calls
 
 

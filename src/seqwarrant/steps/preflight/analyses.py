@@ -4,9 +4,9 @@ import polars as pl
 
 from seqwarrant.genome.alleles import WRONG_REF
 from seqwarrant.genome.reference import Reference
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Gwas, Saturate
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.steps.analyses.gwas import located, none_found
 from seqwarrant.steps.analyses.leads import read_leads
 from seqwarrant.steps.analyses.panel import Panel

@@ -2,9 +2,9 @@
 
 from seqwarrant.genome.contigs import build_of
 from seqwarrant.genome.reference import Reference
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Pgx
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.regions import Region
 from seqwarrant.steps.calling.defining import surroundings
 from seqwarrant.steps.pgx.cpic import Cpic

@@ -10,10 +10,10 @@ from seqwarrant.genome.alleles import overlapping
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.plan import Only, Plan
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.regions import Region
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.steps.calling.ploidy import ploidy, sex_contigs

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from seqwarrant.spec.documents import typed_path
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.sheet import Sample
 
 _IN_FULL, _ROWS = 2, 100

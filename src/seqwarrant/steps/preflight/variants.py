@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 import pysam
 
-from seqwarrant.genome import text, vcf_lines
+from seqwarrant.genome import large_text, vcf_lines
 from seqwarrant.genome.alleles import (
     ALLELE,
     WRONG_REF,
@@ -115,23 +115,23 @@ def _inspect_records(
 
 def _check_ending(path: Path) -> None:
     """bgzip's end marker is checked on opening. gzip has none, so it is unpacked to its end."""
-    packing = text.compression(path)
+    packing = large_text.compression(path)
     if packing == "gzip":
-        deque(text.blocks(path), maxlen=0)
+        deque(large_text.blocks(path), maxlen=0)
     elif packing is None and not _is_bcf(path):
         with path.open("rb") as file:
             file.seek(-1, 2)
             if file.read() not in b"\r\n":
-                raise text.unfinished(path)
+                raise large_text.unfinished(path)
 
 
 def _is_bcf(path: Path) -> bool:
-    return text.beginning(path).startswith(b"BCF")
+    return large_text.beginning(path).startswith(b"BCF")
 
 
 def _estimated_records(path: Path) -> float:
     """From how far into the file its first records reach."""
-    packed, limit = text.compression(path), COUNTED_RECORDS
+    packed, limit = large_text.compression(path), COUNTED_RECORDS
     if _is_bcf(path):
         with pysam.VariantFile(str(path.absolute())) as binary:
             count = sum(1 for _ in islice(binary, limit))

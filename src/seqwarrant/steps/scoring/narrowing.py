@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE
-from seqwarrant.genome.tables import on_contig
+from seqwarrant.genome.large_tables import on_contig
 from seqwarrant.spec.plan import Only
 from seqwarrant.steps.annotation.frequency import above
 

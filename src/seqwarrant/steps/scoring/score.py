@@ -11,8 +11,8 @@ import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE, refuse_other_build, spread
 from seqwarrant.genome.genes import read_genes
+from seqwarrant.genome.large_tables import write_table
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.tables import write_table
 from seqwarrant.genome.vcf import read_alleles
 from seqwarrant.models.adapter import (
     HEADLINE,

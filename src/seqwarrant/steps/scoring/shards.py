@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE, SCHEMA
-from seqwarrant.genome.tables import on_contig, write_table
+from seqwarrant.genome.large_tables import on_contig, write_table
 from seqwarrant.models.adapter import HEADLINE, SCORES, UNSPELLED, ModelAdapter, adapter_for
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError

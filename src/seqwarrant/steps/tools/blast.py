@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from seqwarrant.genome import text
+from seqwarrant.genome import large_text
 from seqwarrant.spec.errors import UserError
 from seqwarrant.steps.tools.queries import not_nucleotides
 
@@ -43,12 +43,12 @@ def database(*, fasta: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     # Version 5 adds an LMDB file, which network file systems do not support.
     options = ["-dbtype", "nucl", "-blastdb_version", "4", "-title", NAME, "-out", NAME]
-    run(["makeblastdb", *options], out, text.blocks(fasta))
+    run(["makeblastdb", *options], out, large_text.blocks(fasta))
 
 
 def _check(fasta: Path) -> None:
     """makeblastdb would drop the letters that it does not know, and make a database of the rest."""
-    start = text.beginning(fasta).decode(errors="replace")
+    start = large_text.beginning(fasta).decode(errors="replace")
     letters = "".join(line.strip() for line in start.split("\n") if not line.startswith(">"))
     fault = not_nucleotides(letters.replace("-", "")) if start[:1] == ">" else "is not FASTA"
     if fault:

@@ -7,8 +7,8 @@ from typing import Literal
 
 import polars as pl
 
-from seqwarrant.genome import text
-from seqwarrant.genome.tables import spool
+from seqwarrant.genome import large_text
+from seqwarrant.genome.large_tables import spool
 from seqwarrant.steps.tools import blast
 from seqwarrant.steps.tools.queries import Query, read_queries
 from seqwarrant.steps.tools.results import count, first_rows, write_result, write_tsv
@@ -60,7 +60,7 @@ def blastn(
                 if its == each
             )
             blast.run(command, database, fasta)
-        blocks = (block for table in found.values() for block in text.blocks(table))
+        blocks = (block for table in found.values() for block in large_text.blocks(table))
         parts = (_hits(block, queries) for block in chain([b""], blocks))
         hits = spool(parts, Path(scratch, "hits"))
         hits = hits.sort("query_number", "evalue", -pl.col("bit_score"), maintain_order=True)
@@ -88,7 +88,7 @@ def _task(query: Query, asked: Task) -> Task:
 
 def _hits(block: bytes, queries: list[Query]) -> pl.DataFrame:
     names = pl.Series([query.name for query in queries])
-    hits = text.cells(block, list(_FIELDS)).select(
+    hits = large_text.cells(block, list(_FIELDS)).select(
         pl.col(name).str.strip_chars().cast(kind) for name, (_, kind) in _FIELDS.items()
     )
     return hits.select(

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 from pydantic_core import to_json
 
-from seqwarrant.genome.tables import write_table
+from seqwarrant.genome.large_tables import write_table
 from seqwarrant.storage.atomic import write_bytes
 
 ROWS = 100

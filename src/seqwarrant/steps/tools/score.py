@@ -9,8 +9,8 @@ import polars as pl
 from seqwarrant.models.adapter import HEADLINE
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.weights import installed
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.steps.scoring import score as step
 from seqwarrant.steps.tools.results import count, first_rows, write_result, write_tsv
 from seqwarrant.steps.tools.variants import variants_file

@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.spelling import spelled
+from seqwarrant.genome.typed_variants import spelled
 from seqwarrant.spec.errors import UserError, collecting
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from seqwarrant.governance.plans.inputs import link, pinned_link
 from seqwarrant.governance.project import AUDIT, WORK, Project
-from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.spec.warrant import Warrant
 
 METADATA, PAGE = "ro-crate-metadata.json", "governance.html"

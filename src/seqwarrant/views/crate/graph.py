@@ -9,7 +9,7 @@ from urllib.parse import quote
 from seqwarrant.governance.plans.names import weights_name
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.record.ledger import Entry, now
-from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.spec.policy import Person
 from seqwarrant.spec.warrant import Release, Warrant
 from seqwarrant.storage import digests

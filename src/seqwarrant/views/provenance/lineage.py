@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.record.ledger import Entry
-from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.spec.warrant import Warrant
 
 

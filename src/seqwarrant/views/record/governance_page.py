@@ -13,7 +13,7 @@ from seqwarrant.governance.auditing.replay import Replay
 from seqwarrant.governance.auditing.verify import Verdict
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.record.ledger import Entry, now
-from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.registry.cards import model_cards
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.errors import UserError

@@ -11,7 +11,7 @@ from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.record.ledger import Entry
-from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Adoption, Release, Warrant
 from seqwarrant.views.record import policy

@@ -8,7 +8,8 @@ from seqwarrant.governance.plans.estimate import Estimate
 from seqwarrant.governance.plans.names import OPEN, fixed_name, program_name
 from seqwarrant.spec.cards import SENDS_TO
 from seqwarrant.spec.literature import Searches
-from seqwarrant.spec.tools import Filled, ToolCard, arguments
+from seqwarrant.spec.tool_plan import Filled
+from seqwarrant.spec.tools import ToolCard, arguments
 from seqwarrant.spec.warrant import Covers, Warrant
 from seqwarrant.views.words import counted, size, some
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.spec.warrant import Release
 
 

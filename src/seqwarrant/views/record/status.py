@@ -8,8 +8,8 @@ from pathlib import Path
 from seqwarrant.governance.auditing import flags
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.record.ledger import Entry, now
-from seqwarrant.governance.signing.signed import opened, stored
-from seqwarrant.governance.signing.templates import is_template, terms
+from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.standing.templates import is_template, terms
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.identity import IDENTITY
 from seqwarrant.spec.warrant import Warrant

@@ -12,15 +12,16 @@ import polars as pl
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.genes import read_genes
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.spelling import spelled
+from seqwarrant.genome.typed_variants import spelled
 from seqwarrant.genome.vcf import Vcf
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.signing.decisions import denials
 from seqwarrant.governance.signing.policies import as_written
 from seqwarrant.registry.resources import unusable
-from seqwarrant.spec.documents import read_json, typed_path
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Only, Plan
+from seqwarrant.spec.reading.files import read_json
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.regions import parse_region
 from seqwarrant.steps.scoring.narrowing import is_listed
 from seqwarrant.storage.digests import stamp

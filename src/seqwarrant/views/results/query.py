@@ -10,8 +10,8 @@ from pydantic import Field
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.genome.contigs import plain_name
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.spelling import spelled
 from seqwarrant.genome.transcripts import TERMS
+from seqwarrant.genome.typed_variants import spelled
 from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import Project
 from seqwarrant.models.adapter import reaches, strength

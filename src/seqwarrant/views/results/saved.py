@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.signing.signed import opened, stored
+from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.layout import Scorer

@@ -11,12 +11,12 @@ from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.models.adapter import reaches, strength
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.identity import Identity
 from seqwarrant.spec.layout import Scorer
 from seqwarrant.spec.literature import Literature
 from seqwarrant.spec.pgx import Pharmacogenomics
 from seqwarrant.spec.plan import Plan, Score, Source
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.steps.annotation.frequency import highest
 from seqwarrant.steps.cohort.counts import Counts

@@ -10,11 +10,11 @@ import polars as pl
 
 from seqwarrant.governance.plans.names import FASTA
 from seqwarrant.governance.privacy.pseudonyms import is_pseudonym
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.identity import Identity
 from seqwarrant.spec.literature import Literature, Topic
 from seqwarrant.spec.pgx import Pharmacogenomics
 from seqwarrant.spec.plan import Plan
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.spec.twin import (
     Approval,

@@ -6,9 +6,9 @@ import polars as pl
 
 from seqwarrant.governance.auditing.flags import raised
 from seqwarrant.governance.project import Project
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.identity import Flag
+from seqwarrant.spec.reading.files import read_json
 from seqwarrant.spec.twin import TWIN, Twin
 from seqwarrant.views.results.saved import VARIANTS, vouched
 from seqwarrant.views.twins.differences import Calls

@@ -6,8 +6,8 @@ from typing import Any
 from snakemake.scheduling.job_scheduler import JobScheduler
 
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner import dag, slurm
-from seqwarrant.runner.recorder import Recorder, Submission
+from seqwarrant.runner.gating.recorder import Recorder, Submission
+from seqwarrant.runner.wiring import dag, slurm
 
 
 class GatedScheduler(JobScheduler):  # type: ignore[misc]

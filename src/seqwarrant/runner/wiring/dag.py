@@ -15,8 +15,8 @@ from snakemake.exceptions import MissingRuleException
 from snakemake.settings.types import DeploymentMethod
 
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner.importing import step_of
-from seqwarrant.runner.jobs import Job
+from seqwarrant.runner.gating.jobs import Job
+from seqwarrant.runner.wiring.importing import step_of
 from seqwarrant.storage.locations import BUNDLED
 
 _RULES = BUNDLED / "rules"

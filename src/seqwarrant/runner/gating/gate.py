@@ -17,11 +17,12 @@ from seqwarrant.governance.plans.proposal import Proposal
 from seqwarrant.governance.project import WORK, Project
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.governance.signing import decisions, templates, warrants
-from seqwarrant.runner import orphans, reuse
-from seqwarrant.runner.frozen import FrozenPlan, Scope
-from seqwarrant.runner.frozen_run import FrozenRun
-from seqwarrant.runner.jobs import Job
+from seqwarrant.governance.signing import decisions, warrants
+from seqwarrant.governance.standing import templates
+from seqwarrant.runner.frozen.samples import FrozenPlan, Scope
+from seqwarrant.runner.frozen.tool import FrozenRun
+from seqwarrant.runner.gating import orphans, reuse
+from seqwarrant.runner.gating.jobs import Job
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.twin import Approval
 from seqwarrant.spec.warrant import Covers

@@ -12,9 +12,9 @@ from seqwarrant.governance.plans.estimate import Estimate
 from seqwarrant.governance.plans.names import FASTA, GENES, site_model_name, weights_name
 from seqwarrant.governance.privacy.pseudonyms import is_pseudonym
 from seqwarrant.governance.record.history import History
-from seqwarrant.governance.signing.signed import path_of
+from seqwarrant.governance.signing.store import path_of
 from seqwarrant.registry.cards import model_card
-from seqwarrant.runner.segments import PREDICTIONS, SCORES, Segments
+from seqwarrant.runner.frozen.segments import PREDICTIONS, SCORES, Segments
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.identity import IDENTITY

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from seqwarrant.governance.plans.names import OPEN
 from seqwarrant.governance.record.history import History
-from seqwarrant.governance.signing.signed import opened
+from seqwarrant.governance.signing.store import opened
 from seqwarrant.spec.plan import Terms
 from seqwarrant.spec.warrant import Covers, Signed, Warrant
 from seqwarrant.storage.digests import canonical

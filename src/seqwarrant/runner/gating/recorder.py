@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from seqwarrant.governance.plans.inputs import PINS
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner.gate import Gate
-from seqwarrant.runner.jobs import Job
+from seqwarrant.runner.gating.gate import Gate
+from seqwarrant.runner.gating.jobs import Job
 
 
 class Submission(NamedTuple):

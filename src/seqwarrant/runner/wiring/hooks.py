@@ -23,11 +23,11 @@ from seqwarrant.governance.plans.code import workflow_files
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.refusal import Faulty, Refusal
-from seqwarrant.runner import dag, importing
-from seqwarrant.runner.frozen import Scope
-from seqwarrant.runner.gate import FROZEN_PLAN, Gate, plan_of_submitted_job
-from seqwarrant.runner.recorder import Recorder
-from seqwarrant.runner.scheduler import GatedScheduler
+from seqwarrant.runner.frozen.samples import Scope
+from seqwarrant.runner.gating.gate import FROZEN_PLAN, Gate, plan_of_submitted_job
+from seqwarrant.runner.gating.recorder import Recorder
+from seqwarrant.runner.wiring import dag, importing
+from seqwarrant.runner.wiring.scheduler import GatedScheduler
 from seqwarrant.spec.errors import UserError, explained
 from seqwarrant.storage.locations import pass_cache_on
 from seqwarrant.storage.sharing import write_for_group
@@ -231,7 +231,7 @@ class _Hooks:
         return scheduler
 
     def create_report(self, original: Any, **settings: Any) -> None:
-        from seqwarrant.runner import report
+        from seqwarrant.runner.wiring import report
 
         workflow, build = self._workflow, self._workflow._build_dag
         if isinstance(self.gate, UserError):

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from seqwarrant.governance.project import AUDIT, Project
-from seqwarrant.spec.documents import Frozen, parse_json
+from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import parse_json
 from seqwarrant.spec.warrant import Signed
 from seqwarrant.storage.atomic import write_bytes
 

@@ -19,11 +19,11 @@ from seqwarrant.governance.plans.names import data_files
 from seqwarrant.governance.project import PLAN
 from seqwarrant.registry import resources, weights
 from seqwarrant.registry.cards import model_card
-from seqwarrant.spec.documents import named_resource
 from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.policy import site_policy
-from seqwarrant.spec.tools import read_plan
+from seqwarrant.spec.reading.paths import named_resource
+from seqwarrant.spec.tool_plan import read_plan
 from seqwarrant.steps.calling.deepvariant import program
 from seqwarrant.storage.locations import home, nearest_existing
 

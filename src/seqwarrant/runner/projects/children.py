@@ -15,8 +15,8 @@ from typing import BinaryIO
 
 from seqwarrant.governance.project import AUDIT, RUNS, SHEET, WORK, Project
 from seqwarrant.governance.refusal import Refusal
-from seqwarrant.runner import orphans
-from seqwarrant.runner.launcher import HEAD_LOG, SNAKEMAKE
+from seqwarrant.runner.gating import orphans
+from seqwarrant.runner.projects.launcher import HEAD_LOG, SNAKEMAKE
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.storage.atomic import write_bytes

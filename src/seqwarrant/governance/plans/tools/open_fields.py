@@ -16,22 +16,13 @@ from seqwarrant.governance.plans.names import (
     weights_name,
 )
 from seqwarrant.governance.plans.normal import Normal
-from seqwarrant.governance.plans.offer import UPLOADS, Offer
+from seqwarrant.governance.plans.tools.offer import UPLOADS, Offer
 from seqwarrant.governance.project import AUDIT, RUNS, WORK
 from seqwarrant.governance.signing import decisions
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.tools import (
-    MAX_ITEMS,
-    MAX_TEXT,
-    WORD,
-    Asked,
-    Filled,
-    Problem,
-    ToolCard,
-    ToolRun,
-    arguments,
-)
+from seqwarrant.spec.reading.paths import typed_path
+from seqwarrant.spec.tool_plan import Asked, Filled
+from seqwarrant.spec.tools import MAX_ITEMS, MAX_TEXT, WORD, Problem, ToolCard, ToolRun, arguments
 from seqwarrant.steps.tools.queries import read_queries
 from seqwarrant.storage.atomic import write_bytes
 

@@ -4,9 +4,10 @@ from functools import cached_property
 
 from seqwarrant.governance.project import RESULTS
 from seqwarrant.registry.cards import environment_file, model_card
-from seqwarrant.runner.frozen import Scope
+from seqwarrant.runner.frozen.samples import Scope
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.tools import RESULT, Filled, ToolCard
+from seqwarrant.spec.tool_plan import Filled
+from seqwarrant.spec.tools import RESULT, ToolCard
 from seqwarrant.storage.locations import BUNDLED
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from seqwarrant.governance.project import RESULTS, Project
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.record.ledger import now
-from seqwarrant.runner.jobs import Job
+from seqwarrant.runner.gating.jobs import Job
 from seqwarrant.spec.literature import LITERATURE, Literature
 from seqwarrant.storage.atomic import DRAFTS
 

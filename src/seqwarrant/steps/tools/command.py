@@ -12,9 +12,10 @@ from contextlib import nullcontext, suppress
 from itertools import product
 from pathlib import Path
 
-from seqwarrant.spec.documents import read_json
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.tools import BLANK, OURSELVES, RESULT, Command, Filled, ToolCard, arguments
+from seqwarrant.spec.reading.files import read_json
+from seqwarrant.spec.tool_plan import Filled
+from seqwarrant.spec.tools import BLANK, OURSELVES, RESULT, Command, ToolCard, arguments
 from seqwarrant.storage import digests
 from seqwarrant.storage.locations import PACKAGE
 

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+from seqwarrant.genome.synthetic import simulate
 from seqwarrant.governance.project import PLAN, SHEET, Project
-from seqwarrant.governance.signing.signatures import new_key
-from seqwarrant.runner.scaffold import create
+from seqwarrant.governance.signing.ssh import new_key
+from seqwarrant.runner.projects.scaffold import create
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.policy import Person
-from seqwarrant.steps.simulate import simulate
 
 KEY = Path("demo-key")
 MODEL = "ci-spliceai"

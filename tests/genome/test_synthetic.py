@@ -1,8 +1,8 @@
 import pysam
 
+from seqwarrant.genome.synthetic import simulate
 from seqwarrant.steps.calling.call import bcftools
 from seqwarrant.steps.calling.reads import index
-from seqwarrant.steps.simulate import simulate
 
 
 def test_the_same_files_are_made_each_time(tmp_path):

@@ -7,9 +7,10 @@ from seqwarrant.governance.auditing.verify import verify
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Lapsed, Refusal
-from seqwarrant.governance.signing import approval, templates, warrants
+from seqwarrant.governance.signing import approval, warrants
 from seqwarrant.governance.signing.policies import founded
-from seqwarrant.governance.signing.signed import opened, path_of, stored
+from seqwarrant.governance.signing.store import opened, path_of, stored
+from seqwarrant.governance.standing import templates
 from seqwarrant.spec.plan import Terms
 from seqwarrant.spec.warrant import Signed, Warrant
 from seqwarrant.storage.atomic import remove_drafts, replacing

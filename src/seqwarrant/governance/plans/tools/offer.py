@@ -17,10 +17,11 @@ from seqwarrant.governance.signing import decisions
 from seqwarrant.registry import resources, weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.tools import program, tool_cards, tools_file
-from seqwarrant.spec.documents import typed_path
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.policy import Policy
-from seqwarrant.spec.tools import ToolCard, ToolPlan
+from seqwarrant.spec.reading.paths import typed_path
+from seqwarrant.spec.tool_plan import ToolPlan
+from seqwarrant.spec.tools import ToolCard
 
 UPLOADS = "uploads"
 
