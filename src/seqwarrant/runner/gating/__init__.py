@@ -1,0 +1,1 @@
+"""What may run, what may stay, and each job's entries in the ledger."""
