@@ -1,3 +1,4 @@
+import compileall
 import os
 from pathlib import Path
 
@@ -13,6 +14,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+
+
+def pytest_configure():
+    """As installing a wheel does. Under PYTHONDONTWRITEBYTECODE, each job would compile it anew."""
+    for source in ("src", "agent"):
+        compileall.compile_dir(ROOT / source, quiet=1)
 
 
 @pytest.fixture(scope="session")
