@@ -8,7 +8,7 @@ from pydantic import Field
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signing import policies, warrants
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.literature import LITERATURE, Literature, Names, Search, Searches, Topic
@@ -73,7 +73,7 @@ def _signed_searches(project: Project) -> tuple[str, Searches]:
         if not policy.network:
             raise Refusal("the policy forbids the network", f"{where} lacks `network: true`.")
     if approval := project.history.approval:
-        warrant = opened(stored(project, Warrant, sha256 := approval["warrant"]), Warrant)
+        warrant = recorded(project, Warrant, sha256 := approval["warrant"])
         warrants.require_in_force(project, sha256, warrant)
         if section := warrant.covers.plan.get("literature"):
             return sha256, Searches.model_validate(section)

@@ -5,7 +5,7 @@ import json
 from seqwarrant.governance.project import PLAN, Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signing.policies import as_written, in_force
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import DATA_CLASSES, DataClass, Plan
@@ -22,7 +22,7 @@ class Audience(Frozen):
 def data_class(project: Project) -> DataClass:
     """The most guarded of the plan's and every warrant's: editing the plan frees nothing."""
     approvals = (entry for entry in project.ledger.entries() if entry["event"] == "approved")
-    signed = (opened(stored(project, Warrant, entry["warrant"]), Warrant) for entry in approvals)
+    signed = (recorded(project, Warrant, entry["warrant"]) for entry in approvals)
     claimed = Plan.read(project.root / PLAN).data_class
     if any(claimed not in policy.data_classes for policy in as_written(project).values()):
         return DATA_CLASSES[-1]  # The claim is void, so nothing is known of the data.

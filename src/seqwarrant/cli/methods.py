@@ -16,6 +16,6 @@ def methods(folder: Folder = Path(), as_json: Json = False) -> None:
         return
     print(printable(found.text), end="\n\n")
     for number, reference in enumerate(found.references, 1):
-        print(f"[{number}] {reference}")
+        print(f"[{number}] {printable(reference)}")
     for warning in found.warnings:
         print(f"warning: {printable(warning)}", file=sys.stderr)

@@ -66,7 +66,7 @@ def _overview(state: "Status") -> list[tuple[str, str]]:
         warrant = f"{approval['warrant'][:16]}, {warrant}: {signed}"
     if state.started:
         run += f", started {state.started[:16].replace('T', ' ')} UTC"
-    if state.run == "completed" and any(row.state != "done" for row in state.work):
+    if state.run == "completed" and state.complete is False:
         run += ". It covered only part of the plan."
     lines = [("Warrant", warrant), ("Last run", run)]
     if spent := state.standing:
@@ -91,7 +91,7 @@ def _advice(state: "Status") -> Iterator[str]:
     for word, cure in _CURES.items():
         if row := next((row for row in state.work if word in (row.reason or "")), None):
             yield cure.format(row.step)
-    if state.newer_plan or any(row.state != "done" for row in state.work):
+    if state.newer_plan or not state.complete:
         yield "Run snakemake with no target. It keeps what has finished."
 
 

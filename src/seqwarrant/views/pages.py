@@ -9,6 +9,7 @@ from seqwarrant.spec.cards import VALIDATIONS
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.views.drawings.panel import bases
 from seqwarrant.views.drawings.plots import WIDE
+from seqwarrant.views.words import counted
 
 
 def _number(value: float) -> str:
@@ -22,10 +23,6 @@ def _score(value: float) -> str:
     return f"{int(round(value * 1000, 3)) / 1000:.3f}"
 
 
-def _plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 _TEMPLATES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
@@ -37,7 +34,7 @@ _TEMPLATES.globals |= {"validations": VALIDATIONS, "wide": WIDE}
 _TEMPLATES.filters |= {
     "bases": bases,
     "number": _number,
-    "plural": _plural,
+    "plural": counted,
     "score": _score,
     "utc": lambda time: f"{time.astimezone(UTC):%Y-%m-%d %H:%M} UTC",
     "words": lambda term: term.replace("_", " ").replace("&", ", "),

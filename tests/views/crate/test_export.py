@@ -7,7 +7,6 @@ from zipfile import ZipFile
 import pytest
 
 from seqwarrant.governance.project import Project
-from seqwarrant.views.crate import archive
 from seqwarrant.views.crate import export as crate
 from tests.conftest import ROOT
 
@@ -133,7 +132,7 @@ def test_a_refused_or_interrupted_export_leaves_nothing(finished, monkeypatch):
     [("../outside", "outside its folder"), ("big", "would unpack to"), ("", "not a readable zip")],
 )
 def test_a_bad_zip_is_not_unpacked(lab, monkeypatch, name, says):
-    monkeypatch.setattr(archive, "_FLOOR", 0)
+    monkeypatch.setattr("seqwarrant.views.crate.archive._FLOOR", 0)
     with ZipFile(lab / "bad.zip", "w", 8) as archive:
         archive.writestr(METADATA, "{}")
         archive.writestr(name or "cut", bytes(10**6))

@@ -85,3 +85,16 @@ def test_trace_gives_a_large_inputs_whole_digest(finished, widened):
     finish(ledger, submit(finished, ledger, "join"), {f"work/pinned/{place}": "f" * 64})
     (found,) = trace.trace(Project(finished.root), TABLE).inputs
     assert (found.sha256, found.sampled) == ("f" * 64, "b" * 64)
+
+
+def test_a_child_runs_result_is_released_with_its_parent(finished, tmp_path):
+    project, table = Project(finished.root), f"runs/1/{TABLE}"
+    for folder in ("audit", "results"):
+        shutil.copytree(finished / folder, tmp_path / "later" / "1" / folder)
+    head, release = project.history.head, ("release", "--key", finished.home / "ada", "--yes")
+    finished.cli(*release).ok()
+    (tmp_path / "later").rename(finished / "runs")
+    project.ledger.append("child", path="runs/1", head=head)
+    assert trace.trace(project, table).released is None
+    finished.cli(*release, "--accept-flags").ok()
+    assert "Released: by ada" in finished.cli("trace", table).ok().text

@@ -41,7 +41,7 @@ def test_an_edited_swapped_or_outdated_file_is_a_fault(finished):
 
 
 def report(lab, name, changes):
-    """Shaped as Snakemake's, which tests/runner/test_report.py checks for real."""
+    """Shaped as Snakemake's, which tests/runner/wiring/test_report.py checks for real."""
     pages = {path: content for path, content in lab.results().items() if "twins" not in path}
     pages = {path: content for path, content in pages.items() if path.endswith(".html")}
     pages |= {PAGE: lab.ledger()[-1]["hash"].encode()} | changes

@@ -1,4 +1,5 @@
 from seqwarrant.governance.project import Project
+from tests.builders.entries import again, submit
 
 
 def events(lab, *options):
@@ -31,3 +32,14 @@ def test_log_reads_past_odd_entries_and_a_broken_chain(finished):
     for words in ('Event new: {"x": 1}', "Event approved", "Event finished", "\\x1b[2J", "BROKEN"):
         assert words in outcome.text
     assert "entry 3 was altered" in finished.cli("log", "--json").json["faults"][0]
+
+
+def test_jobs_that_fail_together_share_a_line(finished):
+    ledger = again(finished, {"A": 0, "B": 0, "": 3})
+    jobs = [submit(finished, ledger, step) for step in ("merge", "identity", "join")]
+    for job, reason in zip(jobs, ("no head", "no head", "no memory"), strict=True):
+        ledger.append("failed", job=job["seq"], reason=reason)
+    text = finished.cli("log").ok().text
+    assert "Failed merge, identity: no head. The first's log is logs/merge.log." in text
+    assert "Failed join: no memory. Its log" in text
+    assert events(finished, "--event", "failed") == ["failed"] * 3

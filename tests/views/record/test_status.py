@@ -6,7 +6,7 @@ from importlib import metadata
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.identity import IDENTITY
 from seqwarrant.storage import digests
-from tests.builders.entries import again, finish, submit
+from tests.builders.entries import again, facts, finish, submit
 from tests.builders.project import seqwarrant
 
 TABLE = "results/variants.tsv"
@@ -75,6 +75,8 @@ def test_a_pilot_leaves_its_sample_waiting_even_when_repeated(lab):
         lab.snakemake("results/calls/A.vcf.gz", *options).ok()
         assert {row["state"] for row in rows(lab).values()} == {"waiting"}
     assert "only part of the plan" in lab.cli("status").text
+    for command in (["results"], ["twin", "A"]):
+        assert "results/calls/. Run `snakemake` with no target" in lab.cli(*command).text
     found = lab.cli("methods", "--json").ok().json
     assert "calls of 1 sample were" in found["text"]
     assert "annotated" not in found["text"]
@@ -108,3 +110,31 @@ def test_status_and_methods_tell_of_identity_flags(finished):
     (finished / IDENTITY).write_text(json.dumps(found))
     assert "2 of the samples may not be who" in finished.cli("status").ok().text
     assert "flagged 2 samples" in finished.cli("methods", "--json").ok().json["warnings"][0]
+
+
+def test_the_plan_is_complete_by_its_targets_and_not_by_a_count_of_jobs(finished):
+    ledger = again(finished, {"A": 0, "B": 0, "": 1})  # The twins are to be made.
+    ledger.append("set_aside", files={"results/twins/A.json": "out of date"}, to="set-aside/1")
+    finish(ledger, submit(finished, ledger, "summary"))  # But only this is asked for, by force.
+    ledger.append("ended", outcome="completed", unfinished=[])
+    assert "only part of the plan" in finished.cli("status").ok().text
+    assert rows(finished)["(cohort)"]["state"] == "waiting"
+    assert "has not run to its end" in finished.cli("methods").ok().text
+
+
+def test_a_child_run_that_ended_is_done_only_if_it_completed(finished, tmp_path):
+    ((parent := tmp_path / "parent") / "audit").mkdir(parents=True)
+    for name, outcome in {"good": "completed", "bad": "failed", "cut": None}.items():
+        shutil.copytree(finished / "audit", (child := parent / "runs" / name) / "audit")
+        ledger = Project(child).ledger
+        ledger.append(**facts(finished.ledger("started")[0]) | {"pending": {"": 0}})
+        if outcome:
+            ledger.append("ended", outcome=outcome, unfinished=[])
+        filled = {"event": "filled", "derived": "d", "warrant": "w", "cpu_hours": 0}
+        ended = {"event": "child", "head": "h", "outputs": {}}
+        Project(parent).ledger.extend([e | {"path": f"runs/{name}"} for e in (filled, ended)])
+    work = seqwarrant(parent, "status", "--json").ok().json["work"]
+    states = {row["name"]: row["state"] for row in work}
+    assert states == {"good": "done", "bad": "failed", "cut": "interrupted"}
+    assert "runs/cut alone, the latest of 3 child runs" in seqwarrant(parent, "methods").ok().text
+    assert "Each child run has its own" in seqwarrant(parent, "results").text

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from pathlib import Path
 
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.spec.identity import FINGERPRINTS, IDENTITY, Fingerprint, Flag, Identity
 from seqwarrant.spec.reading.files import parse_json, read_json
 from seqwarrant.spec.warrant import Release, Warrant
@@ -45,7 +45,7 @@ def _subjects(project: Project) -> dict[str, str | None]:
     """By sample, as the warrant of the project's own last run has them."""
     if not (run := project.history.run):
         return {}
-    rows = opened(stored(project, Warrant, run["warrant"]), Warrant).covers.samples
+    rows = recorded(project, Warrant, run["warrant"]).covers.samples
     return {row["sample"]: row.get("subject") for row in rows}
 
 

@@ -8,7 +8,7 @@ from seqwarrant.governance.project import POLICY, Project
 from seqwarrant.governance.record.ledger import now
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signing.ssh import signer
-from seqwarrant.governance.signing.store import opened, recording, stored
+from seqwarrant.governance.signing.store import opened, recorded, recording
 from seqwarrant.spec.policy import site_policy
 from seqwarrant.spec.warrant import RELEASE_MEANING, Release, Signed, Warrant
 
@@ -17,7 +17,7 @@ def run_warrant(project: Project) -> Warrant:
     """The warrant that the results stand under."""
     if not (sha256 := project.history.run_warrant) or not project.history.results:
         raise Refusal("there are no results", "Nothing has been made yet. Run `snakemake` first.")
-    return opened(stored(project, Warrant, sha256), Warrant)
+    return recorded(project, Warrant, sha256)
 
 
 def draft(

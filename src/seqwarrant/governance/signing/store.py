@@ -54,3 +54,8 @@ def stored(project: Project, kind: type[Frozen], sha256: str) -> Signed:
 def opened(signed: Signed, kind: type[_Document]) -> _Document:
     where = f"the {kind.__name__.lower()}"
     return kind.parse(parse_json(signed.text, where), where)
+
+
+def recorded(project: Project, kind: type[_Document], sha256: str) -> _Document:
+    """What a stored document says. Its signature is not checked: `verify` does that."""
+    return opened(stored(project, kind, sha256), kind)

@@ -15,7 +15,7 @@ from seqwarrant.governance.plans.tools.offer import Offer
 from seqwarrant.governance.project import RESULTS, RUNS, Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signing import warrants
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.governance.standing import filling, templates
 from seqwarrant.runner.projects import children
 from seqwarrant.service.tools.placement import used
@@ -83,7 +83,7 @@ def results(child: Project) -> dict[str, Any]:
         raise Refusal("a child run does not verify", *faults)
     if not (path := result_files(child).get(RESULT)):
         raise Refusal("the run has no results", "The run has no results. See its log.")
-    covers = opened(stored(child, Warrant, child.history.run_warrant or ""), Warrant).covers
+    covers = recorded(child, Warrant, child.history.run_warrant or "").covers
     card = ToolCard.model_validate(covers.plan["tools"][covers.samples[0]["tool_id"]])
     found = read_json(path)
     if faults := open_fields.schema_faults(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from seqwarrant.governance.plans.inputs import link, pinned_link
 from seqwarrant.governance.project import AUDIT, WORK, Project
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.spec.warrant import Warrant
 
 METADATA, PAGE = "ro-crate-metadata.json", "governance.html"
@@ -41,7 +41,7 @@ class Record:
     @cached_property
     def warrant(self) -> Warrant | None:
         sha256 = self.warrant_digest
-        return opened(stored(self.project, Warrant, sha256), Warrant) if sha256 else None
+        return recorded(self.project, Warrant, sha256) if sha256 else None
 
     @cached_property
     def inputs(self) -> dict[str, Known]:

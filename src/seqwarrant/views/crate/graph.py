@@ -9,12 +9,13 @@ from urllib.parse import quote
 from seqwarrant.governance.plans.names import weights_name
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.record.ledger import Entry, now
-from seqwarrant.governance.signing.store import opened, stored
 from seqwarrant.spec.policy import Person
 from seqwarrant.spec.warrant import Release, Warrant
 from seqwarrant.storage import digests
 from seqwarrant.views.crate.contents import METADATA, PAGE, Known, Record
 from seqwarrant.views.provenance.software import covered_card
+from seqwarrant.views.record.events import job_name
+from seqwarrant.views.record.releases import releases
 from seqwarrant.views.record.verdict import INCOMPLETE
 
 Ref = dict[str, str]
@@ -177,12 +178,8 @@ class _Graph:
             result=[self.refs[record.prefix + path] for path in history.results],
         )
         signed = [self._signing(record, "AuthorizeAction", warrant.approver, warrant, run)]
-        for entry in entries:
-            if entry["event"] == "released":
-                release = opened(stored(record.project, Release, entry["release"]), Release)
-                signed.append(
-                    self._signing(record, "EndorseAction", release.releaser, release, None)
-                )
+        for release in releases(record.project):
+            signed.append(self._signing(record, "EndorseAction", release.releaser, release, None))
         return [run, *signed, *models, *self._jobs(record, history, entries)]
 
     def _signing(
@@ -224,7 +221,7 @@ class _Graph:
         return self.add(
             _local(f"{record.prefix}job/{job['seq']}"),
             "CreateAction",
-            name=" ".join([job["step"], *job["wildcards"].values()]),
+            name=job_name(job["step"], job["wildcards"]),
             description=job["command"],
             instrument=step,
             startTime=job["time"],

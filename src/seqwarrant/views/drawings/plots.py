@@ -1,4 +1,4 @@
-"""Plots as inline SVG. A mark's `style` is a class in templates/style.css."""
+"""Plots as inline SVG. A mark's `style` is a class in templates/marks.css."""
 
 import math
 from collections.abc import Mapping, Sequence

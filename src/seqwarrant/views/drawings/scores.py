@@ -1,4 +1,4 @@
-"""The plots of scores and calls."""
+"""How a run's scores are spread, and the axis that every plot of scores shares."""
 
 import math
 from collections.abc import Mapping

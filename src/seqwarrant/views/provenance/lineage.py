@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.record.ledger import Entry
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.spec.warrant import Warrant
 
 
@@ -59,5 +59,5 @@ class Lineage:
 
     def warrant(self, sha256: str) -> Warrant:
         if sha256 not in self._warrants:
-            self._warrants[sha256] = opened(stored(self._project, Warrant, sha256), Warrant)
+            self._warrants[sha256] = recorded(self._project, Warrant, sha256)
         return self._warrants[sha256]

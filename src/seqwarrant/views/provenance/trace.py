@@ -74,7 +74,8 @@ def trace(project: Project, path: str) -> Trace:
     file = os.path.relpath(place.parent.resolve() / place.name, project.root.resolve())
     if (name := "/".join(Path(file).parts[:2])) in lineage.history.children:
         found = trace(Project(project.root / name), os.path.relpath(file, name))
-        return found.model_copy(update={"file": file, "child": name})
+        released = _sealing(project, name) if Path(found.file).is_relative_to(RESULTS) else None
+        return found.model_copy(update={"file": file, "child": name, "released": released})
     if not (sha256 := lineage.history.digest(file)):
         return _of_copy(project, path)
     made = lineage.history.made[file]
@@ -101,6 +102,16 @@ def trace(project: Project, path: str) -> Trace:
             for sha256 in dict.fromkeys(job.submitted["warrant"] for job in jobs)
         ],
     )
+
+
+def _sealing(project: Project, child: str) -> str | None:
+    """A child run has no release of its own. Its parent's next one covers its head."""
+    since: set[str] = set()
+    for entry in reversed(project.ledger.entries()):
+        since.add(entry["hash"])
+        if entry["event"] == "child" and entry["path"] == child:
+            break
+    return next((signed_off(r) for r in releases(project) if r.follows in since), None)
 
 
 def _of_copy(project: Project, path: str) -> Trace:

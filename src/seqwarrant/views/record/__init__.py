@@ -1,1 +1,1 @@
-"""The signed record, in words and pages."""
+"""What was signed, run and verified, in words: plans, policies, the ledger and verdicts."""

@@ -95,7 +95,8 @@ def _job(entry: Entry, jobs: Sequence[Entry]) -> str | None:
         case {"event": "finished", "outputs": outputs}:
             return f"Finished {name}, which made {some(outputs)}."
         case {"event": "failed", "reason": reason}:
-            return f"Failed {name}: {reason}. Its log is {jobs[0]['log']}."
+            whose = "The first's" if jobs[1:] else "Its"
+            return f"Failed {name}: {reason}. {whose} log is {jobs[0]['log']}."
     return None
 
 

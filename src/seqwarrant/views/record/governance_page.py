@@ -13,7 +13,7 @@ from seqwarrant.governance.auditing.replay import Replay
 from seqwarrant.governance.auditing.verify import Verdict
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.record.ledger import Entry, now
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.registry.cards import model_cards
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.errors import UserError
@@ -98,7 +98,7 @@ def _warrants(replay: Replay, entries: list[Entry]) -> Iterator[_Issued]:
 def _releases(project: Project, entries: list[Entry]) -> Iterator[Release]:
     for entry in _events(entries, "released"):
         with suppress(UserError):  # The verdict names one that cannot be read.
-            yield opened(stored(project, Release, str(entry.get("release"))), Release)
+            yield recorded(project, Release, str(entry.get("release")))
 
 
 def _refusals(entries: list[Entry]) -> dict[tuple[str, str], list[Entry]]:

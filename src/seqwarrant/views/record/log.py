@@ -11,7 +11,7 @@ from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.record.ledger import Entry
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.warrant import Adoption, Release, Warrant
 from seqwarrant.views.record import policy
@@ -20,7 +20,7 @@ from seqwarrant.views.record.plan import describe
 from seqwarrant.views.record.verdict import INCOMPLETE
 from seqwarrant.views.words import counted, some
 
-_FOLDED = ("submitted", "queued", "finished")  # A failure always has a line of its own.
+_FOLDED = ("submitted", "queued", "finished")  # A failure is always shown.
 _SIGNERS = ("approver", "requester", "releaser", "by")
 
 
@@ -54,7 +54,7 @@ class _Item:
     entry: Entry
     run: int
     warrant: object = None
-    jobs: Sequence[Entry] = ()
+    jobs: list[Entry] = field(default_factory=list)
     replaces: str | None = None  # The warrant that was approved last before it.
     partial: bool = False  # It ends a run, or releases one, short of the whole plan.
     folded: list["_Item"] = field(default_factory=list)
@@ -132,13 +132,21 @@ def _fold(items: list[_Item]) -> list[_Item]:
     kept: list[_Item] = []
     first: dict[int, _Item] = {}
     for item in items:
-        if not item.jobs or item.entry["event"] not in _FOLDED:
+        if item.jobs and item.entry["event"] in _FOLDED:
+            if item.run not in first:
+                kept.append(first.setdefault(item.run, item))
+            first[item.run].folded.append(item)
+        elif kept and _failure(item) and _failure(item) == _failure(kept[-1]):
+            kept[-1].jobs += item.jobs
+        else:
             kept.append(item)
-            continue
-        if item.run not in first:
-            kept.append(first.setdefault(item.run, item))
-        first[item.run].folded.append(item)
     return kept
+
+
+def _failure(item: _Item) -> tuple[int, object] | None:
+    """The same for jobs that fail together, as those of a killed head do."""
+    failed = item.jobs and item.entry["event"] == "failed"
+    return (item.run, item.entry.get("reason")) if failed else None
 
 
 def _line(project: Project, item: _Item, plans: bool) -> Line:
@@ -165,7 +173,7 @@ def _details(project: Project, item: _Item, plans: bool) -> list[tuple[str, str]
     with suppress(*MALFORMED):
         try:
             if entry["event"] == "approved":
-                warrant = opened(stored(project, Warrant, entry["warrant"]), Warrant)
+                warrant = recorded(project, Warrant, entry["warrant"])
                 covers = warrant.covers
                 if plans:
                     said = describe(covers) + policy.describe(covers.rules)
@@ -173,10 +181,10 @@ def _details(project: Project, item: _Item, plans: bool) -> list[tuple[str, str]
                     said = [("Purpose", covers.plan["purpose"])]
                 return said + _changed(project, item.replaces, warrant) + _unread(warrant.yes)
             if entry["event"] == "adopted":
-                adoption = opened(stored(project, Adoption, entry["adoption"]), Adoption)
+                adoption = recorded(project, Adoption, entry["adoption"])
                 return policy.describe(adoption.rules) * plans + _unread(adoption.yes)
             if entry["event"] == "released":
-                release = opened(stored(project, Release, entry["release"]), Release)
+                release = recorded(project, Release, entry["release"])
                 return [("Meaning", release.meaning), *_unread(release.yes)]
         except UserError as error:
             return [("Fault", project.relative(problem)) for problem in error.problems]
@@ -186,9 +194,7 @@ def _details(project: Project, item: _Item, plans: bool) -> list[tuple[str, str]
 def _changed(project: Project, before: str | None, warrant: Warrant) -> list[tuple[str, str]]:
     with suppress(UserError):  # Its own line names a warrant that cannot be read.
         if before:
-            found = changes(
-                opened(stored(project, Warrant, before), Warrant).covers, warrant.covers
-            )
+            found = changes(recorded(project, Warrant, before).covers, warrant.covers)
             return [("Changed", some(found) or "nothing")]
     return []
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from seqwarrant.governance.project import Project
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.spec.warrant import Release
 
 
@@ -11,7 +11,7 @@ def releases(project: Project) -> Iterator[Release]:
     """The latest first."""
     for entry in reversed(project.ledger.entries()):
         if entry["event"] == "released":
-            yield opened(stored(project, Release, entry["release"]), Release)
+            yield recorded(project, Release, entry["release"])
 
 
 def signed_off(release: Release) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from seqwarrant.governance.auditing import flags
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.record.ledger import Entry, now
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.governance.standing.templates import is_template, terms
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.identity import IDENTITY
@@ -48,6 +48,7 @@ class Status:
     warrant: str = "none"  # none, valid, expired, revoked or, for a child run, replaced
     approval: Entry | None = None
     run: str = "none"  # none, running, completed, failed, refused or interrupted
+    complete: bool | None = None  # All of that run's plan is done. A pilot completes without that.
     started: str | None = None
     refusal: str | None = None  # Where one is the latest news.
     newer_plan: bool = False  # Another plan than the last run's has been approved.
@@ -76,16 +77,20 @@ def _written(log: Path) -> float:
 
 def _jobs_left(project: Project, run: list[Entry], submitted: dict[int, Entry]) -> dict[str, int]:
     """By sample, with the cohort under no name."""
-    left: dict[str, int] = dict(run[0]["pending"])
+    history, left = project.history, dict[str, int](run[0]["pending"])
+    if history.complete:
+        return dict.fromkeys(left, 0)
     for entry in run:
         if entry["event"] == "finished":
             left[submitted[entry["job"]]["wildcards"].get("sample", "")] -= 1
     # A forced or restored job was never pending, so the count can reach nought too soon. The last
-    # result cannot mislead: it is set aside at the start if anything above it is out of date.
-    made = project.history.made
-    last = {name: f"results/calls/{name}.counts.json" for name in left if name}
-    last |= {"": "results/summary.html"} if last else {}
-    return {n: max(count, int(n in last and last[n] not in made)) for n, count in left.items()}
+    # results cannot mislead: each is set aside at the start if anything above it is out of date.
+    last = {name: [f"results/calls/{name}.counts.json"] for name in left if name}
+    last[""] = run[0].get("targets", ["results/summary.html"] if last else [])
+    return {
+        name: max(count, int(any(path not in history.made for path in last[name])))
+        for name, count in left.items()
+    }
 
 
 def _work(project: Project, run: list[Entry], alive: bool) -> list[Work]:
@@ -116,22 +121,38 @@ def _work(project: Project, run: list[Entry], alive: bool) -> list[Work]:
     return list(work.values())
 
 
+def _last_run(project: Project) -> Status:
+    entries, history = project.ledger.entries(), project.history
+    if not (start := history.run):
+        return Status()
+    state = history.outcome or ("running" if project.is_running() else "interrupted")
+    work = _work(project, entries[entries.index(start) :], state == "running")
+    return Status(run=state, complete=history.complete, started=start["time"], work=work)
+
+
+def _children(project: Project) -> list[Work]:
+    """A row for each. A head is recorded however its run ended, so that alone says nothing."""
+    entries = project.ledger.entries()
+    gave = {e["path"] for e in entries if e["event"] == "child" and e.get("outputs")}
+    gave |= {e["path"] for e in entries if e["event"] == "returned"}
+    names = dict.fromkeys(e["path"] for e in entries if e["event"] == "filled")
+    return [Work(Path(n).name, "done", 0) if n in gave else _child(project, n) for n in names]
+
+
 def _child(project: Project, name: str) -> Work:
-    """A child run as one row. Only an unfinished one's ledger is read."""
-    sample = Path(name).name
-    if name in project.history.children:
-        return Work(sample, "done", 0)
-    rows = status(Project(project.root / name)).work if (project.root / name).is_dir() else []
-    left = sum(row.jobs_left for row in rows)
-    for row in sorted(rows, key=lambda row: not row.reason):
+    folder, ended = project.root / name, name in project.history.children
+    own = _last_run(Project(folder)) if folder.is_dir() else Status()
+    left = sum(row.jobs_left for row in own.work)
+    for row in sorted(own.work, key=lambda row: not row.reason):
         if row.step:
-            return replace(row, name=sample, jobs_left=left, log=f"{name}/{row.log}")
-    return Work(sample, "waiting", left)
+            return replace(row, name=folder.name, jobs_left=left, log=f"{name}/{row.log}")
+    ending = {"completed": "done", "failed": "failed", "refused": "failed"}
+    return Work(folder.name, ending.get(own.run, "interrupted") if ended else "waiting", left)
 
 
 def _spent(project: Project, sha256: str) -> Spent | None:
     with suppress(UserError):  # `verify` names a warrant that cannot be read.
-        covers, history = opened(stored(project, Warrant, sha256), Warrant).covers, project.history
+        covers, history = recorded(project, Warrant, sha256).covers, project.history
         if is_template(covers) and (most := terms(covers)):
             watched = "watch" in most.entry_points
             return Spent(
@@ -140,8 +161,8 @@ def _spent(project: Project, sha256: str) -> Spent | None:
     return None
 
 
-def _doubted(project: Project) -> int:
-    """Children are compared with each other only at a release."""
+def doubted(project: Project) -> int:
+    """Samples with an identity flag. Comparing child runs is dear, and left to the watcher."""
     with suppress(UserError):  # `verify` names a file that cannot be read.
         if IDENTITY in project.history.made and not project.history.children:
             return len({name for flag in flags.raised(project) for name in flag.samples})
@@ -149,8 +170,7 @@ def _doubted(project: Project) -> int:
 
 
 def status(project: Project) -> Status:
-    entries, result = project.ledger.entries(), Status()
-    history = project.history
+    entries, history, result = project.ledger.entries(), project.history, _last_run(project)
     if approval := history.approval:
         expired = datetime.fromisoformat(approval["expires"]) <= now()
         result.warrant = "revoked" if history.revoked else "expired" if expired else "valid"
@@ -163,16 +183,10 @@ def status(project: Project) -> Status:
                 result.warrant = "revoked" if parent.history.revoked else "replaced"
     if entries and entries[-1]["event"] == "refused":
         result.refusal = entries[-1]["reason"]
-    starts = [index for index, entry in enumerate(entries) if entry["event"] == "started"]
-    if starts:
-        run = entries[starts[-1] :]
-        outcome = next((entry["outcome"] for entry in run if entry["event"] == "ended"), None)
-        result.run = outcome or ("running" if project.is_running() else "interrupted")
-        result.started, result.work = run[0]["time"], _work(project, run, result.run == "running")
-        result.newer_plan = bool(approval and approval["plan"] != run[0]["plan"])
-        result.doubted = _doubted(project)
-    names = dict.fromkeys(entry["path"] for entry in entries if entry["event"] == "filled")
-    result.work[:0] = [_child(project, name) for name in names]
+    if history.run:
+        result.newer_plan = bool(approval and approval["plan"] != history.run["plan"])
+        result.doubted = doubted(project)
+    result.work[:0] = _children(project)
     if release := next(releases(project), None):
         result.released = signed_off(release)
         result.release_current = release.results == history.results

@@ -1,1 +1,1 @@
-"""Queries over saved results, and their summary page."""
+"""Saved results: queried, drawn, and summed up in one page."""

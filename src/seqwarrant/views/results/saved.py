@@ -5,26 +5,35 @@ from pathlib import Path
 
 import polars as pl
 
-from seqwarrant.governance.project import Project
-from seqwarrant.governance.signing.store import opened, stored
+from seqwarrant.governance.project import RUNS, Project
+from seqwarrant.governance.signing.store import recorded
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.layout import Scorer
 from seqwarrant.spec.plan import Plan, Score
-from seqwarrant.spec.warrant import Covers, Warrant
+from seqwarrant.spec.warrant import Warrant
 
 VARIANTS, DICTIONARY = "results/variants.parquet", "results/dictionary.tsv"
 GENES = "work/reference/genes.parquet"
 
 
+def how_to_make(project: Project) -> str:
+    """What to do about a result that no job has made."""
+    if project.history.complete is False:
+        return (
+            "Only a part of the plan has run: any calls and counts are in results/calls/. "
+            "Run `snakemake` with no target for the rest, or see `seqwarrant status`."
+        )
+    if project.history.children:
+        return f"Each child run has its own results: change to its folder in {RUNS}/."
+    return "Approve the plan and run it to its end; `seqwarrant status` says where it stands."
+
+
 def vouched(project: Project, path: str | Path) -> Path:
     """`path` starts at the project's folder."""
-    file, recorded = project.root / path, project.history.digest(str(path))
-    if recorded is None:
-        raise UserError(
-            f"{path} has not been made under a warrant. "
-            "Approve the plan and run it to its end; `seqwarrant status` says where it stands."
-        )
+    file, made = project.root / path, project.history.digest(str(path))
+    if made is None:
+        raise UserError(f"{path} has not been made under a warrant. {how_to_make(project)}")
     if not file.is_file():
         raise UserError(
             f"{path} was made, but is gone. In a project, run `snakemake` again. "
@@ -32,7 +41,7 @@ def vouched(project: Project, path: str | Path) -> Path:
         )
     digest = project.digests(file)
     project.digests.save()
-    if digest != recorded:
+    if digest != made:
         raise UserError(f"{path} changed after it was made. Run the plan again to restore it.")
     return file
 
@@ -43,8 +52,8 @@ class Saved:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.table = pl.scan_parquet(vouched(project, VARIANTS), glob=False)
-        signed = stored(project, Warrant, project.history.made[VARIANTS]["warrant"])
-        self._covers: Covers = opened(signed, Warrant).covers
+        sha256 = project.history.made[VARIANTS]["warrant"]
+        self._covers = recorded(project, Warrant, sha256).covers
         self.plan = Plan.parse(self._covers.plan, "the signed plan")
 
     @property

@@ -10,7 +10,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.identity import Flag
 from seqwarrant.spec.reading.files import read_json
 from seqwarrant.spec.twin import TWIN, Twin
-from seqwarrant.views.results.saved import VARIANTS, vouched
+from seqwarrant.views.results.saved import VARIANTS, how_to_make, vouched
 from seqwarrant.views.twins.differences import Calls
 from seqwarrant.views.twins.series import series_of
 from seqwarrant.views.words import some
@@ -31,7 +31,7 @@ def read_twin(project: Project, sample: str) -> Twin:
     """Its `series` and identity flags take in every run that the project holds."""
     runs = twin_runs(project)
     if sample not in runs:
-        known = f"Choose from: {some(sorted(runs))}." if runs else "Approve the plan and run it."
+        known = f"Choose from: {some(sorted(runs))}." if runs else how_to_make(project)
         raise UserError(f"No run has made a twin for {sample!r}. {known}")
 
     def saved(name: str) -> Twin:

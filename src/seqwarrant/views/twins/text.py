@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from seqwarrant.spec.twin import TWIN_PAGE, Allele, Change, Section, Twin, Variant
-from seqwarrant.views.drawings.panel import bases
+from seqwarrant.views.drawings.panel import spelled
 from seqwarrant.views.twins.series import in_words
 from seqwarrant.views.words import counted
 
@@ -71,8 +71,7 @@ def _title(name: str, section: Section) -> str:
 
 
 def _allele(row: Allele) -> tuple[str, ...]:
-    place = f"{row.chrom}:{row.pos} {bases(row.ref)}>{bases(row.alt)}"
-    return "flagged" * row.flagged, place, row.gene or "", row.consequence or ""
+    return "flagged" * row.flagged, spelled(vars(row)), row.gene or "", row.consequence or ""
 
 
 def _variant(row: Variant) -> tuple[object, ...]:

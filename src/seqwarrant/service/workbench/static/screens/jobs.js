@@ -40,7 +40,8 @@ function planJobs(me) {
         state(status.run),
         el("span.quiet", " Started ", when(status.started), ". "),
         status.newer_plan && el("span.quiet", "Another plan has been approved since. "),
-        status.run === "completed" && link("variants", "See the variants"),
+        status.run === "completed" &&
+          (status.complete ? link("variants", "See the variants") : "Only a part of the plan ran."),
       ),
       status.work.length > 0 && work(status.work),
     ];
