@@ -3,10 +3,12 @@ import gzip
 import pysam.bcftools
 import pytest
 
-from seqwarrant.genome import large_text, vcf_lines
+from seqwarrant.genome import large_text
+from seqwarrant.genome.alleles import WRONG_REF
+from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf import Vcf, read_alleles
 from seqwarrant.spec.errors import UserError
-from tests.builders.genome import write_vcf
+from tests.builders.genome import write_fasta, write_vcf
 
 RECORDS = ["1 9 . G T,C . . DP=3 GT 1/2", "1 5 . A . . . . GT 0/0", "1 3 rs1 CAA CA . . . GT 0/1"]
 ALLELES = [(0, 1, "1", 9, "G", "T"), (0, 2, "1", 9, "G", "C"), (2, 1, "1", 3, "CA", "C")]
@@ -47,6 +49,7 @@ def through_a_spreadsheet(content):
         lambda content: content + content[: content.index(b"\n1\t") + 1],
         lambda content: content.replace(b"About", b"Caf\xe9"),
         lambda content: content[content.index(b"#CHROM") :],
+        lambda content: content.decode().replace("\n", "\r\n").encode("utf-16"),
     ],
 )
 @pytest.mark.parametrize("block_bytes", [10, 10_000])
@@ -66,6 +69,13 @@ def test_bcf_is_told_by_its_content(clean, tmp_path, kind):
 def test_records_are_numbered_across_blocks(clean, monkeypatch):
     monkeypatch.setattr(large_text, "BLOCK_BYTES", 10)
     assert alleles(clean) == ALLELES
+
+
+def test_only_a_structural_variant_may_lie_on_a_telomere(tmp_path):
+    reference = Reference(write_fasta(tmp_path / "r.fa", {"1": "ACGT"}))
+    records = ["1 0 . N <DEL>", "1 5 . N N[1:2[", "1 5 . N A", "1 6 . N <DEL>"]
+    found = read_alleles(write_vcf(tmp_path / "v.vcf", records), reference)
+    assert found["problem"].to_list() == [None, None, WRONG_REF, WRONG_REF]
 
 
 def test_a_symbolic_allele_ends_where_info_says_even_undeclared(tmp_path):
@@ -93,16 +103,16 @@ def test_a_symbolic_allele_ends_where_info_says_even_undeclared(tmp_path):
         (lambda content: content.replace(b"\t", b","), "separated by tabs"),
         (lambda content: content[content.index(b"\n1\t") :], "not a VCF"),
         (lambda content: b"1\t8\t9\tG\tT\n", "not a VCF"),
-        (lambda content: content.replace(b"T,C", b"-"), "base before it"),
-        (lambda content: content.replace(b"\tG\t", b"\t-\t"), "base before it"),
-        (lambda content: content.replace(b"T,C", b"del"), "base before it"),
-        (lambda content: content.replace(b"T,C", b"T/C"), "commas between ALTs"),
+        (lambda content: b"1\t8\tG\tT\tATM\n", "not a VCF"),
+        (lambda content: b"1 8 . G -\n", "base before it"),
+        (lambda content: b"1 8 . - T\n", "base before it"),
+        (lambda content: b"1 8 . G del\n", "base before it"),
+        (lambda content: b"1 8 . G T/C\n", "commas between ALTs"),
         (lambda content: content.replace(b"T,C", b"T," * 10_000 + b"C"), "over 10,000 ALTs"),
         (
             lambda content: content.replace(b"G\tT,C", b"G" * 10**5 + b"\t" + b"T," * 500 + b"C"),
             "over 50,000,000 bases",
         ),
-        (lambda content: content.decode().encode("utf-16"), "UTF-16"),
         (lambda content: b"", "not a VCF"),
     ],
 )
@@ -124,11 +134,18 @@ def test_padding_or_case_does_not_fail_a_filter_or_a_genotype(clean):
     assert records.select("filter", "format", "sample_0").row(0) == ("PASS", "GT", "1/2")
 
 
-def test_a_large_file_must_end_its_last_line(clean, monkeypatch):
-    monkeypatch.setattr(vcf_lines, "EDITED_BYTES", 10)
-    clean.write_bytes(clean.read_bytes().rstrip())
-    with pytest.raises(UserError, match="truncated"):
-        alleles(clean)
+@pytest.mark.parametrize("last", ["Y 7 . A T . . . GT 1", "1 7 . A T . . . GT:AD:DP ./."])
+def test_a_short_last_genotype_needs_no_newline(tmp_path, last):
+    path = write_vcf(tmp_path / "v.vcf", [last], samples=["S"])
+    path.write_bytes(path.read_bytes().rstrip())
+    assert alleles(path) == [(0, 1, last[0], 7, "A", "T")]
+
+
+@pytest.mark.parametrize("alt", ["Y", "<INS:ME:ALU>", "T]2:5]", "-", "del", "HGMD_MUTATION", ""])
+def test_an_odd_allele_in_a_programs_file_is_kept_as_it_is_spelled(tmp_path, alt):
+    path = write_vcf(tmp_path / "v.vcf", ["1 5 . AA CC", "1 6 . A T"])
+    path.write_text(path.read_text().replace("AA\tCC", f"TA\t{alt}"))
+    assert [row[3:] for row in alleles(path)] == [(5, "TA", alt or "-"), (6, "A", "T")]
 
 
 def test_an_endless_line_is_refused(clean, monkeypatch):

@@ -1,5 +1,6 @@
 """One spelling for each allele: upper case, trimmed and left-aligned."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from pathlib import Path
@@ -19,9 +20,12 @@ SCHEMA = pl.Schema(zip(ALLELE, [pl.String, pl.Int32, pl.String, pl.String, pl.In
 UNKNOWN_CONTIG = "contig not in the reference"
 WRONG_REF = "REF differs from the reference"
 
-# False for `*`, symbolic alleles and breakends.
-IS_SEQUENCE = pl.col("alt").str.contains("^[A-Za-z]+$")
+BASES = "[ACGTNRYSWKMBDHVacgtnryswkmbdhv]+"
+# False for `*`, symbolic alleles, breakends, and words such as `del`.
+IS_SEQUENCE = pl.col("alt").str.contains(f"^{BASES}$")
+is_sequence = re.compile(BASES).fullmatch
 _LAST_BASE = (pl.col("pos") + pl.col("ref").str.len_bytes() - 1).cast(pl.Int32)
+_COMPLEMENT = str.maketrans("ACGT", "TGCA")
 _WINDOW = 2**16
 _LONG_REF = 1_000
 _SAMPLED = 2_000
@@ -32,7 +36,7 @@ def normalise_allele(
     chrom: str, pos: int, ref: str, alt: str, reference: Reference | None
 ) -> tuple[int, str, str]:
     """Position, REF and ALT. With no reference the allele is trimmed, and cannot be moved."""
-    if not alt.isalpha():
+    if not is_sequence(alt):
         return pos, ref.upper(), alt
     ref, alt = ref.upper(), alt.upper()
     if ref != alt:
@@ -65,6 +69,10 @@ def shared_length(one: str, other: str) -> int:
     """How many letters the two begin with alike. Bisection keeps megabases quick."""
     places = range(min(len(one), len(other)))
     return bisect_left(places, True, key=lambda at: one[: at + 1] != other[: at + 1])
+
+
+def reverse_complement(bases: str) -> str:
+    return bases.translate(_COMPLEMENT)[::-1]
 
 
 def normalise(alleles: pl.DataFrame, reference: Reference | None) -> pl.DataFrame:
@@ -111,11 +119,14 @@ def _checked(alleles: pl.DataFrame, reference: Reference) -> pl.DataFrame:
         pl.col("chrom").replace(names), problem=pl.when(~known).then(pl.lit(UNKNOWN_CONTIG))
     )
     wrong = np.zeros(alleles.height, bool)
-    sites = (
-        alleles.select(*ALLELE[:3], "problem").with_row_index().filter(pl.col("problem").is_null())
-    )
+    sites = alleles.select(*ALLELE[:3], "problem").with_row_index()
+    sites = sites.filter(pl.col("problem").is_null())
     for on_it in sites.sort("pos").partition_by("chrom"):
-        differs = _differs(on_it["chrom"][0], on_it["pos"], on_it["ref"], reference)
+        contig, positions, refs = on_it["chrom"][0], on_it["pos"], on_it["ref"]
+        differs = _differs(contig, positions, refs, reference)
+        if differs.any():  # A structural variant hangs on a telomere as N, just off the contig.
+            telomere = positions.is_in([0, reference.lengths[contig] + 1]) & (refs == "N")
+            differs &= ~(telomere & ~alleles[on_it["index"]].select(IS_SEQUENCE)["alt"]).to_numpy()
         wrong[on_it["index"].to_numpy()] = differs
     return alleles.with_columns(
         problem=pl.when(pl.Series(wrong)).then(pl.lit(WRONG_REF)).otherwise("problem")

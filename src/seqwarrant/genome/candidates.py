@@ -3,9 +3,12 @@
 import re
 from pathlib import Path
 
+from seqwarrant.genome.alleles import BASES
+from seqwarrant.genome.vcf_lines import ALTS
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.reading.lines import whole_number
 from seqwarrant.spec.reading.tables import read_table
+from seqwarrant.spec.reading.workbooks import is_workbook
 
 _SPELLINGS = {
     "chrom": ("chrom", "chr", "chromosome"),
@@ -16,8 +19,8 @@ _SPELLINGS = {
 _CELLS = {
     "chrom": (r"[^\s#]\S*", "a contig's name"),
     "pos": (r"[1-9]\d{0,8}", "plain digits, counted from 1"),
-    "ref": (r"(?i)[ACGTN]+", "bases, and an indel with the base before it, as in a VCF"),
-    "alt": (r"(?i)[ACGTN]+(, ?[ACGTN]+)*", "bases, and an indel with the base before it"),
+    "ref": (BASES, "bases, and an indel with the base before it, as in a VCF"),
+    "alt": (ALTS, "bases, and an indel with the base before it"),
 }
 # Every row of a list counts as carried, which would be wrong for rows that say otherwise.
 _OF_CALLS = {"filter", "format", "genotype", "gt", "zygosity"}
@@ -26,11 +29,11 @@ _HEADING = re.compile(rb"(?im)^(?!##|.*\bqual\W+filter)(?=.*\bref)(?=.*\balt)")
 
 def is_table(beginning: bytes) -> bool:
     """Of a file that has no VCF's header: a workbook, or text that names only some columns."""
-    return beginning.startswith(b"PK\x03\x04") or bool(_HEADING.search(beginning))
+    return is_workbook(beginning) or bool(_HEADING.search(beginning))
 
 
 def as_vcf(path: Path, quoting: bool = True) -> bytes:
-    """A sites-only VCF. Other columns are left behind."""
+    """A sites-only VCF. Of other columns, only a symbolic allele's `end` comes along."""
     spellings = [name for names in _SPELLINGS.values() for name in names]
     lines = ["#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"]
     for number, row in read_table(path, _SPELLINGS["pos"], _SPELLINGS, quoting, spellings).items():
@@ -40,7 +43,8 @@ def as_vcf(path: Path, quoting: bool = True) -> bytes:
                 "tabs. To take every row as a candidate, remove that column."
             )
         chrom, pos, ref, alt = (_cell(row, key, f"{path} row {number}", quoting) for key in _CELLS)
-        lines.append(f"{chrom}\t{pos}\t.\t{ref}\t{alt}\t.\t.\t.\n")
+        end = whole_number(row.get("end", "")) if alt.startswith("<") else None
+        lines.append(f"{chrom}\t{pos}\t.\t{ref}\t{alt}\t.\t.\t{f'END={end}' if end else '.'}\n")
     return "".join(lines).encode()
 
 
@@ -48,8 +52,10 @@ def _cell(row: dict[str, str], key: str, where: str, quoting: bool) -> str:
     cell = next((row[name] for name in _SPELLINGS[key] if name in row), "")
     if key == "pos":
         cell = str(whole_number(cell) or cell)
+    elif key == "alt":
+        cell = cell.replace(", ", ",")
     pattern, form = _CELLS[key]
-    if not re.fullmatch(pattern, cell):
+    if not cell or not re.fullmatch(pattern, cell):
         fault = f"cannot be {cell[:30]!r}" if cell and quoting else "is missing or faulty"
         raise UserError(f"{where}: {key} {fault}. Write it as {form}.")
     return cell

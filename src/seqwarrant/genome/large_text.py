@@ -1,6 +1,7 @@
 """Large text files, plain or compressed, a block of whole lines at a time."""
 
 import gzip
+import io
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,10 +13,12 @@ from isal import igzip
 from isal.igzip_lib import IsalError
 
 from seqwarrant.spec.errors import UserError
+from seqwarrant.spec.reading.files import decode, read_bytes
 from seqwarrant.spec.reading.lines import whole_number
 
 BLOCK_BYTES = 16 * 2**20
 MAX_LINE_BYTES = 256 * 2**20  # Human chromosome 1 fits, unwrapped.
+MAX_UTF16_BYTES = 256 * 2**20
 _gunzipped: Callable[[BinaryIO], BinaryIO] = igzip.open  # Three times as fast as gzip's.
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 
@@ -74,7 +77,7 @@ def blocks(
                 )
             advance(raw.tell() - done)
             done = raw.tell()
-            block = _cleaned(block + rest, path)
+            block = _cleaned(block + rest)
             if not block.endswith(b"\n"):
                 if not looks_whole(block.rpartition(b"\n")[2]):
                     raise unfinished(path)
@@ -84,7 +87,11 @@ def blocks(
 
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    """The file as it is stored, and unpacked."""
+    """The file as it is stored, and unpacked. PowerShell and Excel save UTF-16."""
+    if first_bytes(path, 2) in (BOM_UTF16_LE, BOM_UTF16_BE):
+        content = io.BytesIO(decode(read_bytes(path, MAX_UTF16_BYTES)).encode())
+        yield content, content
+        return
     packed = compression(path)
     try:
         with path.open("rb") as raw, _gunzipped(raw) if packed else raw as file:
@@ -93,9 +100,7 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
         raise truncated(path) from None
 
 
-def _cleaned(block: bytes, path: Path) -> bytes:
-    if block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        raise UserError(f"{path} is saved as UTF-16. Save it as UTF-8.")
+def _cleaned(block: bytes) -> bytes:
     if b"\r" in block:
         block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return block.removeprefix(BOM_UTF8)
@@ -128,7 +133,20 @@ def positions(column: pl.Series) -> pl.Series:
     return numbers.fill_null(respelled.cast(pl.Int32, strict=False))
 
 
+def unended_line(path: Path) -> bytes:
+    """Of a file that is not packed: its last line, if that lacks its newline."""
+    reach = 2**16
+    with _opened(path) as (_, file):
+        size = file.seek(0, io.SEEK_END)
+        while True:
+            file.seek(max(0, size - reach))
+            _, newline, line = _cleaned(file.read()).rpartition(b"\n")
+            if newline or reach >= min(size, MAX_LINE_BYTES):
+                return line
+            reach *= 16
+
+
 def beginning(path: Path) -> bytes:
     """Enough of the unpacked file to tell its format."""
     with _opened(path) as (_, file):
-        return _cleaned(file.read(2**16), path).lstrip()
+        return _cleaned(file.read(2**16)).lstrip()

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from seqwarrant.genome.alleles import shared_length
+from seqwarrant.genome.alleles import is_sequence, reverse_complement, shared_length
 from seqwarrant.genome.contigs import MITOCHONDRION, plain_name
 from seqwarrant.genome.proteins import Change, CodingSequence
 from seqwarrant.genome.reference import Reference
@@ -43,7 +43,6 @@ TERMS = {
 IMPACTS = list(TERMS)
 SPLICE_REGION = 8  # Bases into the intron. It reaches 3 into the exon.
 _SEVERITY = {term: index for index, terms in enumerate(TERMS.values()) for term in terms}
-_COMPLEMENT = str.maketrans("ACGT", "TGCA")
 _MAX_SHIFT = 200
 _MAX_SHIFTED_INSERTION = 10_000  # It is translated again at each place.
 
@@ -82,7 +81,7 @@ class Transcript:
 
     def effect(self, pos: int, ref: str, alt: str, end: int) -> Effect:
         """Of a normalised allele."""
-        if alt.isalpha():
+        if is_sequence(alt):
             # The molecule is the same wherever in a repeat an indel is put, so a splice site or a
             # start codon that survives in one place is intact. Ties go to the 3' end, as in HGVS.
             changes = [self._change(edit) for edit in self._placements(pos, ref, alt)]
@@ -183,7 +182,7 @@ class Transcript:
         return sum(max(0, end - max(position, start)) for start, end in self._coding)
 
     def _oriented(self, bases: str) -> str:
-        return bases if self._forward else bases[::-1].translate(_COMPLEMENT)
+        return bases if self._forward else reverse_complement(bases)
 
     @cached_property
     def _sequence(self) -> CodingSequence:

@@ -45,11 +45,11 @@ class Vcf:
         """Without `quoting`, no message shows a faulty record."""
         self.path, self._quoting = path, quoting
         beginning = large_text.beginning(path)
-        self._binary, self._table = beginning.startswith(b"BCF"), b""
+        self.is_bcf, self._table = beginning.startswith(b"BCF"), b""
         try:
             self.meta, names = vcf_lines.header(self._blocks(2**16), path)
         except UserError:
-            if self._binary or not candidates.is_table(beginning):
+            if self.is_bcf or not candidates.is_table(beginning):
                 raise
             self.meta, names, self._table = [], FIXED, candidates.as_vcf(path, quoting)
         self.samples, self._has_format = names[9:], len(names) > len(FIXED)
@@ -58,6 +58,11 @@ class Vcf:
             for entry in self.declared("contig")
         }
         self.info, self.format = self._fields("INFO"), self._fields("FORMAT")
+
+    @property
+    def is_table(self) -> bool:
+        """It is a table of candidates, and was read whole."""
+        return bool(self._table)
 
     def declared(self, kind: str) -> list[dict[str, str]]:
         """The header's lines of one kind, such as FILTER, each as its keys and values."""
@@ -84,7 +89,12 @@ class Vcf:
         chosen = columns if samples is None else [columns[index] for index in samples]
         wanted = [*FIXED, "format", *chosen] if chosen else FIXED
         parse = partial(
-            vcf_lines.parse, names=names, wanted=wanted, path=self.path, quoting=self._quoting
+            vcf_lines.parse,
+            names=names,
+            wanted=wanted,
+            path=self.path,
+            quoting=self._quoting,
+            typed=not self.meta,
         )
         done = 0
         for block in self._blocks(large_text.BLOCK_BYTES, advance):
@@ -102,6 +112,11 @@ class Vcf:
             if records.is_empty() or any(map(reference.contig, records["chrom"].unique())):
                 return
         raise reference.foreign(self.path, "record")
+
+    def is_whole(self, line: bytes) -> bool:
+        """Of a large file's last line, which lacks its newline."""
+        columns = len(FIXED) + len(self.samples) + bool(self.samples)
+        return vcf_lines.looks_whole(line) and (not self.meta or line.count(b"\t") + 1 >= columns)
 
     def lines(self) -> Iterator[bytes]:
         """Each record as it is written, for a file too wide for a frame."""
@@ -160,9 +175,8 @@ class Vcf:
         if self._table:
             yield self._table
             return
-        if not self._binary:
-            whole = partial(vcf_lines.looks_whole, self.path)
-            yield from large_text.blocks(self.path, size, advance, whole)
+        if not self.is_bcf:
+            yield from large_text.blocks(self.path, size, advance, vcf_lines.looks_whole)
             return
         try:
             with quietly():
@@ -185,6 +199,14 @@ def info_value(key: str) -> pl.Expr:
     # Capturing a group would take twice as long as finding the whole match.
     found = pl.col("info").str.extract(rf"(?:^|;){re.escape(key)}(?:=[^;]*|;|$)", 0)
     return found.str.strip_prefix(";").str.slice(len(key) + 1)
+
+
+def record_spans(records: pl.DataFrame) -> pl.DataFrame:
+    """Records with the `end` of their REF or gVCF block."""
+    last = pl.col("pos") + pl.col("ref").str.len_bytes().cast(pl.Int32) - 1
+    return records.with_columns(
+        end=pl.max_horizontal(info_value("END").cast(pl.Int32, strict=False), last)
+    )
 
 
 def listed(values: pl.Expr, index: pl.Expr) -> pl.Expr:

@@ -8,22 +8,24 @@ from pathlib import Path
 import polars as pl
 
 from seqwarrant.genome import large_text
+from seqwarrant.genome.alleles import BASES
+from seqwarrant.genome.contigs import MITOCHONDRION, plain_name
 from seqwarrant.spec.errors import UserError
 
 FIXED = ["chrom", "pos", "id", "ref", "alt", "qual", "filter", "info"]
 MAX_ALTS = 10_000
 MAX_RECORD_BASES = 50_000_000  # Once it is split, with a copy of REF for each ALT.
-EDITED_BYTES = 4 * 2**20  # A caller wrote any larger file, and ended its last line.
 _SITE_COLUMNS = 5
 _PADDING = re.compile(rb"(?<![\t ])[\t ]++(?=\n)|(?<! ) ++(?=\t)|(?<=\t) +")
 # Bases, perhaps as a single breakend; a spanning deletion; or a symbolic allele or a breakend.
-_ALT = r"(\.?[ACGTNRYSWKMBDHV]*\.?|\*|[^,]*[<\[\]][^,]*)"
-_ALTS = rf"(?i)^{_ALT}(,{_ALT})*$"
+_ALT = rf"(\.?({BASES})?\.?|\*|[^,\s]*[<\[\]][^,\s]*)"
+ALTS = rf"^{_ALT}(,{_ALT})*$"
 
 
 def header(blocks: Iterable[bytes], path: Path) -> tuple[list[str], list[str]]:
     """The ## lines and the columns' names. A list of sites may lack both."""
     meta: list[str] = []
+    titled = False  # A comment names the columns, and they are not a VCF's.
     lines = (line for block in blocks for line in block.splitlines())
     for line in (line.decode(errors="replace").strip() for line in lines):
         if line.startswith('"'):  # A spreadsheet quotes the lines that hold commas.
@@ -34,10 +36,10 @@ def header(blocks: Iterable[bytes], path: Path) -> tuple[list[str], list[str]]:
             return meta, [*FIXED, *names[len(FIXED) :]]
         if line.startswith("##"):
             meta.append(line)
-        elif line and not line.startswith("#"):
-            # A third number may be the end of a BED file's span, which counts from 0.
-            numbers = [cell.isdecimal() for cell in names[1:3]]
-            if len(names) in (_SITE_COLUMNS, len(FIXED)) and numbers == [True, False]:
+        elif line.startswith("#"):
+            titled |= not {"pos", "position"}.isdisjoint(fixed)
+        elif line:
+            if not titled and _is_site(names):
                 return meta, FIXED
             break
     raise UserError(
@@ -47,27 +49,48 @@ def header(blocks: Iterable[bytes], path: Path) -> tuple[list[str], list[str]]:
     )
 
 
-def looks_whole(path: Path, line: bytes) -> bool:
-    """Of a last line with no newline. `0` may be the start of `0/1`."""
-    if path.stat().st_size > EDITED_BYTES:
+def _is_site(cells: list[str]) -> bool:
+    if len(cells) not in (_SITE_COLUMNS, len(FIXED)):
         return False
+    # In the place of ID, a number may end a BED file's span, and bases may be a table's REF.
+    return cells[1].isdecimal() and not re.fullmatch(r"(?i)\d+|[ACGTN]+|-", cells[2])
+
+
+def looks_whole(line: bytes) -> bool:
+    """Of a last line with no newline."""
     cells = line.split(b"\t")
     if line.startswith(b"#") or len(cells) <= len(FIXED) + 1 or not cells[-1].strip():
         return not line.endswith((b"=", b","))
-    filled = cells[-1].count(b":") >= cells[len(FIXED)].count(b":")
-    return filled and not re.search(rb"[/|:,]$|^\d$", cells[-1])
+    last = cells[-1].strip()
+    if last in (b"./.", b".|."):  # GATK leaves out the other values of a missing call.
+        return True
+    if last.isdigit():  # `0` may be the start of `0/1`, where a genome has two copies.
+        single = plain_name(cells[0].decode(errors="replace")) in ("X", "Y", MITOCHONDRION)
+        if cells[len(FIXED)] == b"GT" and not single:
+            return False
+    filled = last.count(b":") >= cells[len(FIXED)].count(b":")
+    return filled and not last.endswith((b"/", b"|", b":", b","))
 
 
 def parse(
-    block: bytes, names: list[str], wanted: list[str], path: Path, quoting: bool
+    block: bytes, names: list[str], wanted: list[str], path: Path, quoting: bool, typed: bool
 ) -> pl.DataFrame:
-    """The `wanted` columns of a block's records. Without `quoting`, no message shows a record."""
+    """The `wanted` columns of a block's records. Without `quoting`, no message shows a record.
+
+    An odd allele is a mistake in a `typed` list. A program's file keeps it, since public sources
+    hold a few, and what reads it says that it is not plain bases.
+    """
     try:
         frame = _cells(block, names, wanted)
     except pl.exceptions.ComputeError:
         raise UserError(f"{path} has a stray quote in a record. Remove it.") from None
+    if not typed and names == FIXED and (frame["ref"].has_nulls() or frame["alt"].has_nulls()):
+        whole = pl.col("info").is_not_null()  # Then the allele is empty, and the line not cut.
+        frame = frame.with_columns(
+            pl.col(name).fill_null(pl.when(whole).then(pl.lit("-"))) for name in ("ref", "alt")
+        )
     position = large_text.positions(frame["pos"])
-    for faulty, fix in _faults(frame, names, position):
+    for faulty, fix in _faults(frame, names, position, typed):
         if len(faulty):
             shown = " ".join(cell[:60] for cell in faulty.row(0)[:5] if cell)[:60]
             raise UserError(f"{path}: {f'the record {shown!r}' if quoting else 'a record'} {fix}.")
@@ -102,7 +125,7 @@ def _cells(block: bytes, names: list[str], wanted: list[str]) -> pl.DataFrame:
 
 
 def _faults(
-    frame: pl.DataFrame, names: list[str], position: pl.Series
+    frame: pl.DataFrame, names: list[str], position: pl.Series, typed: bool
 ) -> Iterator[tuple[pl.DataFrame, str]]:
     """The records that have each fault, with what to say of them."""
     needed = ["chrom", "ref", "alt", *names[len(FIXED) + 1 :][-1:]]
@@ -128,11 +151,9 @@ def _faults(
         f"has over {MAX_RECORD_BASES:,} bases, counting REF once for each ALT. "
         "Write it as <DEL> or <INS>, or remove it",
     )
-    # Tools differ on which side of POS an insertion after `-` lies, so it is not guessed.
-    spellings = frame["alt"].unique()
-    odd = spellings.filter(~spellings.str.contains(_ALTS))
-    yield (
-        frame.filter((ref == "-") | alt.is_in(odd.implode()) if len(odd) else ref == "-"),
-        "does not spell an allele as a VCF does. Give bases, with commas between ALTs, and start "
-        "an indel at the base before it: TA to T, and not A to -",
-    )
+    if typed:  # Tools differ on which side of POS an insertion after `-` lies.
+        yield (
+            frame.filter((ref == "-") | ~alt.str.contains(ALTS)),
+            "does not spell an allele as a VCF does. Give bases, with commas between ALTs, and "
+            "start an indel at the base before it: TA to T, and not A to -",
+        )

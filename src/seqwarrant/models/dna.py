@@ -10,10 +10,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from seqwarrant.genome.alleles import reverse_complement
 from seqwarrant.genome.reference import Reference
 from seqwarrant.models.adapter import METRICS, SUBJECT, ModelAdapter, Result
 from seqwarrant.models.batches import Batches
-from seqwarrant.models.splicing.edits import reverse_complement
 from seqwarrant.spec.cards import ModelCard
 
 Floats = NDArray[np.float32]

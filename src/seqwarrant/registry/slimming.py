@@ -9,10 +9,11 @@ import polars as pl
 from pysam import BGZFile
 
 from seqwarrant.genome import large_text
+from seqwarrant.genome.vcf_lines import FIXED
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage.atomic import replacing, write_bytes
 
-_COLUMNS = ("CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO")
+_COLUMNS = [name.upper() for name in FIXED]
 
 
 def _header(part: Path) -> Path:

@@ -13,10 +13,10 @@ from pydantic import (
 )
 
 from seqwarrant.spec.documents import Frozen, Name
+from seqwarrant.spec.literature import LOOPBACK
 from seqwarrant.spec.plan import DataClass, Text
 
 EVERY_TOOL = "*"
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Offer(Frozen):
@@ -64,7 +64,7 @@ class ServerCard(Frozen):
         if url is None:
             return None
         parts = urlsplit(url)
-        schemes = ("https", "http") if parts.hostname in _LOOPBACK else ("https",)
+        schemes = ("https", "http") if parts.hostname in LOOPBACK else ("https",)
         if parts.scheme not in schemes or not parts.hostname:
             raise ValueError("give an address that starts with https://, or http:// on loopback")
         if "@" in parts.netloc or parts.query or parts.fragment:

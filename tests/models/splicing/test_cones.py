@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 import torch
 
+from seqwarrant.genome.alleles import reverse_complement
 from seqwarrant.models.splicing import CONTEXT
 from seqwarrant.models.splicing.cones import Window, plan, row_numbers
 from seqwarrant.models.splicing.cpu import CpuEngine
-from seqwarrant.models.splicing.edits import Edit, reverse_complement
+from seqwarrant.models.splicing.edits import Edit
 from seqwarrant.models.splicing.engines import load_engine
 from seqwarrant.models.splicing.gpu import TorchEngine
 from seqwarrant.models.splicing.network import load_ensemble

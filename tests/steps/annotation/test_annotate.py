@@ -260,3 +260,12 @@ def test_real_frequencies_equal_those_of_bcftools(data, tmp_path):
     found = pl.read_parquet(out).select("pos", "ref", "alt", "k_AF")
     assert {row[:3]: row[3] for row in found.rows()} == pytest.approx(expected)
     assert found["k_AF"].count() == 3498
+
+
+def test_a_source_whose_refs_are_n_is_not_of_another_build(tmp_path):
+    places = range(1, 41)
+    given = write_vcf(tmp_path / "v.vcf", [f"1 {pos} . C <DEL>" for pos in places])
+    sites = write_vcf(tmp_path / "s.vcf", [*(f"1 {p} . N <DEL>" for p in places), "1 1 x C <DEL>"])
+    source = Source(name="s", vcf=str(sites), fields=["ID"])
+    annotate(variants=given, out=tmp_path / "o.parquet", sources=[source])
+    assert pl.read_parquet(tmp_path / "o.parquet")["s_ID"].to_list() == ["x", *[None] * 39]

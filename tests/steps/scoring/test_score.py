@@ -8,10 +8,9 @@ import torch
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.genome.alleles import ALLELE, reverse_complement
 from seqwarrant.models.adapter import SCORES
 from seqwarrant.models.splicing import CONTEXT
-from seqwarrant.models.splicing.edits import reverse_complement
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError
 from seqwarrant.steps.scoring import score as step

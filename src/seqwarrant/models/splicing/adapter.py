@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from seqwarrant.genome.alleles import ALLELE
+from seqwarrant.genome.alleles import ALLELE, reverse_complement
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf_writing import escaped
 from seqwarrant.models.adapter import FLOATS, HEADLINE, METRICS, SUBJECT, ModelAdapter, Result
 from seqwarrant.models.splicing import CONTEXT, Floats
 from seqwarrant.models.splicing.cones import Pair, Window
-from seqwarrant.models.splicing.edits import Edit, reverse_complement
+from seqwarrant.models.splicing.edits import Edit
 from seqwarrant.models.splicing.engines import load_engine
 from seqwarrant.models.splicing.windows import Locus, Variant, cost, windows
 from seqwarrant.spec.cards import ModelCard

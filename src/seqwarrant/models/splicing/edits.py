@@ -2,11 +2,7 @@
 
 from dataclasses import dataclass
 
-_COMPLEMENT = str.maketrans("ACGT", "TGCA")
-
-
-def reverse_complement(bases: str) -> str:
-    return bases.translate(_COMPLEMENT)[::-1]
+from seqwarrant.genome.alleles import reverse_complement
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,40 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.constructor import RoundTripConstructor
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.representer import RoundTripRepresenter
 
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.reading.yaml_text import parse_yaml, tidy
 
 MAX_EDITED = 256 * 2**10  # Characters. ruamel.yaml takes seconds for these.
+_CONVERTED = {f"tag:yaml.org,2002:{kind}" for kind in ("bool", "int", "float", "timestamp")}
+_CANONICAL = re.compile(r"true|false|0|-?[1-9]\d*|-?(0|[1-9]\d{0,5})\.\d{1,9}")
+
+
+class _AsTyped(str):
+    """A scalar such as TRUE or 12_, which may be a sample's name. ruamel.yaml would respell it."""
+
+    tag: str
+
+
+class _Constructor(RoundTripConstructor):
+    def construct_object(self, node: Any, deep: bool = False) -> Any:
+        converted = isinstance(node, ScalarNode) and node.tag in _CONVERTED
+        if not converted or _CANONICAL.fullmatch(node.value):
+            return super().construct_object(node, deep)
+        text = _AsTyped(node.value)
+        text.tag = node.tag
+        return text
+
+
+class _Representer(RoundTripRepresenter):
+    def represent_data(self, data: Any) -> Any:
+        if isinstance(data, _AsTyped):
+            return self.represent_scalar(data.tag, str(data))
+        return super().represent_data(data)
 
 
 def edited(text: str, where: str, change: Callable[[dict[str, Any]], None]) -> str:
@@ -61,6 +89,7 @@ def _in_the_style_of(text: str) -> YAML:
         return len(found[1]) if found else default
 
     yaml, dash = YAML(), indent("( *)- ", 2)
+    yaml.Constructor, yaml.Representer = _Constructor, _Representer
     yaml.preserve_quotes, yaml.width = True, 2**16
     yaml.indent(mapping=indent(r"( +)\w", 2), sequence=dash + 2, offset=dash)
     return yaml

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import pysam
 
-from seqwarrant.genome import large_text
-from seqwarrant.genome.alleles import normalise_allele
+from seqwarrant.genome.alleles import is_sequence, normalise_allele
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf import NO_ALLELE, Vcf
 from seqwarrant.spec.errors import UserError
@@ -56,7 +55,7 @@ class Panel:
         real, index = str(self._real), str(self.index)
         file: pysam.VariantFile | pysam.TabixFile
         try:
-            if large_text.beginning(self.path).startswith(b"BCF"):
+            if self.vcf.is_bcf:
                 file = pysam.VariantFile(real, index_filename=index)
                 names = list(map(str, file.index or ()))
             else:
@@ -101,6 +100,6 @@ class Panel:
     def allele(self, record: Record, ref: str, alt: str) -> Allele | None:
         """None where it is not spelled in bases, or its REF is not the reference's."""
         bases = self._reference.fetch(record.chrom, record.pos - 1, record.pos - 1 + len(ref))
-        if bases != ref or not alt.isalpha() or alt.upper() == ref:
+        if bases != ref or not is_sequence(alt) or alt.upper() == ref:
             return None
         return normalise_allele(record.chrom, record.pos, ref, alt, self._reference)

@@ -115,8 +115,9 @@ class Store:
 
     def _require_same_bases(self, ours: pl.Series, theirs: pl.Series) -> None:
         """With no reference, only REFs at shared positions can show that builds differ."""
-        self._compared += len(ours)
-        self._unlike += int(((ours.str.head(1) != theirs.str.head(1)) & (ours != "N")).sum())
+        telling = (ours != "N") & (theirs != "N")  # Structural variants often have no base.
+        self._compared += int(telling.sum())
+        self._unlike += int(((ours.str.head(1) != theirs.str.head(1)) & telling).sum())
         if self._unlike > max(20, self._compared / 2):
             raise UserError(
                 f"{self._path} seems to be from another build than the input: their REFs differ at "

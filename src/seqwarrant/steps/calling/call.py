@@ -11,6 +11,7 @@ from pysam.utils import SamtoolsError
 
 from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.vcf_writing import index_vcf
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, as_bed, read_bed
 from seqwarrant.spec.sheet import Platform, Sex
@@ -142,4 +143,4 @@ def gather(*, shards: list[Path], reference: Path, out: Path) -> None:
     sample = headers[-1].rstrip("\n").split("\t")[-1]
     rows = chain.from_iterable(map(callset.records, shards))
     callset.write(out, Reference(reference), sample, headers, rows)
-    pysam.tabix_index(str(out.absolute()), preset="vcf", force=True)
+    index_vcf(out)

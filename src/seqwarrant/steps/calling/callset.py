@@ -10,6 +10,7 @@ from pathlib import Path
 import pysam
 
 from seqwarrant.genome.reference import Reference
+from seqwarrant.genome.vcf_writing import contig_lines
 from seqwarrant.spec.regions import Region
 from seqwarrant.storage.atomic import replacing
 
@@ -74,7 +75,7 @@ def write(
     head = (
         *_OPENING,
         *dict.fromkeys(filter(_KEPT.match, headers)),
-        *(f"##contig=<ID={name},length={length}>\n" for name, length in reference.lengths.items()),
+        *(f"{line}\n" for line in contig_lines(reference)),
         f"#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\t{sample}\n",
     )
     with replacing(out) as draft, pysam.BGZFile(str(draft.absolute()), "wb", index=None) as file:

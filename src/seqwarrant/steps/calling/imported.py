@@ -10,7 +10,7 @@ import polars as pl
 from seqwarrant.genome.alleles import ALLELE, UNKNOWN_CONTIG, overlapping, refuse_wrong_ref
 from seqwarrant.genome.large_tables import write_part
 from seqwarrant.genome.reference import Reference
-from seqwarrant.genome.vcf import Field, Vcf, info_value
+from seqwarrant.genome.vcf import Field, Vcf, info_value, record_spans
 from seqwarrant.genome.vcf_writing import contig_lines, index_vcf, info_column, write_vcf
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region, read_bed
@@ -106,14 +106,6 @@ def sample_column(vcf: Vcf, sample: str, vcf_sample: str | None) -> int | None:
         f"{vcf.path} has {len(vcf.samples)} samples, and {vcf.samples.count(wanted) or 'none'} of "
         f"them named {wanted}. Put the name of {sample}'s column in the sheet's vcf_sample column; "
         "`bcftools query -l` lists the names."
-    )
-
-
-def record_spans(records: pl.DataFrame) -> pl.DataFrame:
-    """Records with the `end` of their REF or gVCF block."""
-    last = pl.col("pos") + pl.col("ref").str.len_bytes().cast(pl.Int32) - 1
-    return records.with_columns(
-        end=pl.max_horizontal(info_value("END").cast(pl.Int32, strict=False), last)
     )
 
 

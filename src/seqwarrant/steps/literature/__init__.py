@@ -1,0 +1,1 @@
+"""Papers and studies about a cohort's top genes and drug-gene findings."""

@@ -8,7 +8,7 @@ import polars as pl
 
 from seqwarrant.genome.alleles import overlapping
 from seqwarrant.genome.contigs import build_of, plain_name
-from seqwarrant.genome.vcf import Vcf, info_value
+from seqwarrant.genome.vcf import Vcf, record_spans
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.regions import Region
 from seqwarrant.steps.pgx.edits import Contig
@@ -42,8 +42,6 @@ def read_records(
     bases = {(name, at) for name, s in sites for at in range(s.pos, s.reach + 1 + s.is_indel)}
     regions = [Region(name, at - 1, at) for name, at in bases]
     places = {site.rsid: site.pos for _, site in sites if site.rsid}
-    stated_end = info_value("END").cast(pl.Int32, strict=False)
-    last = (pl.col("pos") + pl.col("ref").str.len_bytes() - 1).cast(pl.Int32)
     records = []
     for frame in vcf.records(columns):
         names = {name: plain_name(name) for name in frame["chrom"].unique()}
@@ -54,9 +52,7 @@ def read_records(
             for rsid, pos in frame.select("id", "pos").filter(pl.col("id").is_in(places)).rows():
                 if abs(pos - places[rsid]) > _FAR:
                     raise _other_build(vcf, f"it has {rsid} at {pos:,}, not {places[rsid]:,}")
-        frame = frame.with_columns(
-            pl.col("chrom").replace(names), end=pl.max_horizontal(stated_end, last)
-        )
+        frame = record_spans(frame.with_columns(pl.col("chrom").replace(names)))
         near = frame.filter(overlapping(frame, regions))
         fixed = ["chrom", "pos", "end", "ref", "alt", "filter", "format"]
         for row in near.select(*fixed, pl.col(r"^sample_\d+$")).fill_null(".").iter_rows():

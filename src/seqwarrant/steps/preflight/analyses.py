@@ -43,7 +43,7 @@ def inspect_gwas(gwas: Gwas, reference: Reference, found: Inspection) -> pl.Data
     panel = Panel(genotypes, reference)
     inspect_sites(panel.vcf, reference, found)
     unplaced = any(lead.pos is None for lead in leads)
-    if is_small(genotypes) or (panel.index and not unplaced):
+    if is_small(panel.vcf) or (panel.index and not unplaced):
         matches = located(leads, panel)
         if not matches and not any(len(lead.alleles) == 1 for lead in leads):
             raise none_found(path, genotypes)

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 import pysam
 
-from seqwarrant.genome import large_text, vcf_lines
+from seqwarrant.genome import large_text
 from seqwarrant.genome.alleles import (
     ALLELE,
     WRONG_REF,
@@ -28,7 +28,7 @@ from seqwarrant.steps.calling.imported import sample_column
 from seqwarrant.steps.calling.reads import ALIGN, kind_of, no_shared_contig
 from seqwarrant.steps.preflight.inspection import Inspection
 
-SMALL_BYTES = vcf_lines.EDITED_BYTES
+SMALL_BYTES = 4 * 2**20
 COUNTED_RECORDS = 50_000
 
 
@@ -64,11 +64,11 @@ def inspect_vcf(
     inside = alleles.with_columns(pl.col("chrom").replace(found.contigs))
     inside = inside if regions is None else inside.filter(overlapping(inside, regions))
     found.records, found.alleles = len(inside), inside.select(ALLELE)
-    if not is_small(path) and len(records):
+    if not is_small(vcf) and len(records):
         # The first records say little of regions elsewhere, which get their share by length.
         bases = sum(end - start for _, start, end in regions or ())
         count = max(found.records, len(alleles) * bases / sum(reference.lengths.values()))
-        found.records = round(count / len(records) * _estimated_records(path))
+        found.records = round(count / len(records) * _estimated_records(vcf))
     elif not found.records:
         found.notes.append(f"{path} has no variant{' in the regions' if len(alleles) else ''}.")
 
@@ -87,19 +87,19 @@ def inspect_sites(vcf: Vcf, reference: Reference | None, found: Inspection) -> N
         found.notes.append(f"{vcf.path}: its few records with a wrong REF are passed over.")
 
 
-def is_small(path: Path) -> bool:
-    return path.stat().st_size <= SMALL_BYTES
+def is_small(vcf: Vcf) -> bool:
+    return vcf.is_table or vcf.path.stat().st_size <= SMALL_BYTES
 
 
 def _inspect_records(
     vcf: Vcf, reference: Reference | None, found: Inspection
 ) -> tuple[pl.DataFrame, pl.DataFrame | None]:
     """The records that were read, and any stray alleles among them whose REF is wrong."""
-    path, small = vcf.path, is_small(vcf.path)
+    path, small = vcf.path, is_small(vcf)
     if reference:
         found.contigs = reference.match(vcf.contigs, path)
     if not small:
-        _check_ending(path)
+        _check_ending(vcf, found)
     records = pl.concat(islice(vcf.records([]), None if small else 1))
     if reference is None or records.is_empty():
         return records, None
@@ -113,26 +113,21 @@ def _inspect_records(
     return records, strays if len(strays) else None
 
 
-def _check_ending(path: Path) -> None:
+def _check_ending(vcf: Vcf, found: Inspection) -> None:
     """bgzip's end marker is checked on opening. gzip has none, so it is unpacked to its end."""
-    packing = large_text.compression(path)
+    path, packing = vcf.path, large_text.compression(vcf.path)
     if packing == "gzip":
         deque(large_text.blocks(path), maxlen=0)
-    elif packing is None and not _is_bcf(path):
-        with path.open("rb") as file:
-            file.seek(-1, 2)
-            if file.read() not in b"\r\n":
-                raise large_text.unfinished(path)
+    elif not (packing or vcf.is_bcf) and (line := large_text.unended_line(path)).strip():
+        if not vcf.is_whole(line):
+            raise large_text.unfinished(path)
+        found.notes.append(f"{path} lacks its final newline. If its copy was cut, copy it again.")
 
 
-def _is_bcf(path: Path) -> bool:
-    return large_text.beginning(path).startswith(b"BCF")
-
-
-def _estimated_records(path: Path) -> float:
+def _estimated_records(vcf: Vcf) -> float:
     """From how far into the file its first records reach."""
-    packed, limit = large_text.compression(path), COUNTED_RECORDS
-    if _is_bcf(path):
+    path, packed, limit = vcf.path, large_text.compression(vcf.path), COUNTED_RECORDS
+    if vcf.is_bcf:
         with pysam.VariantFile(str(path.absolute())) as binary:
             count = sum(1 for _ in islice(binary, limit))
             reached = binary.tell() >> 16 if packed else binary.tell()

@@ -1,6 +1,7 @@
 import gzip
 from pathlib import Path
 
+import openpyxl
 import pysam
 import pysam.bcftools
 import pytest
@@ -222,6 +223,21 @@ def test_a_large_vcf_is_estimated_from_its_start_and_checked_at_its_end(monkeypa
     assert 60_000 < check({"vcf": vcf}).records["S"] < 150_000
     written(vcf, vcf.read_bytes()[:-2])
     assert "truncated" in check({"vcf": vcf}).problems[0]
+
+
+def test_a_large_vcf_needs_no_final_newline_nor_a_workbook_any(monkeypatch):
+    monkeypatch.setattr(variants, "SMALL_BYTES", 0)
+    vcf = write_vcf(Path("v.vcf"))
+    found = check({"vcf": written(vcf, vcf.read_bytes().rstrip())})
+    assert not found.problems and "lacks its final newline" in " ".join(found.notes)
+    cut = vcf.read_bytes().rsplit(b"\t", 3)[0]
+    assert "truncated" in check({"vcf": written(vcf, cut)}).problems[0]
+    book = openpyxl.Workbook()
+    book.active.append(["chrom", "pos", "ref", "alt"])
+    book.active.append(["chr1", 1, "N", "A"])
+    book.save("list.xlsx")
+    found = check({"vcf": "list.xlsx"})
+    assert (found.problems, found.records) == ([], {"S": 1})
 
 
 def test_real_reads_pass_and_a_real_vcf_of_another_build_does_not(data):
