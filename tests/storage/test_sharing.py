@@ -1,5 +1,6 @@
 import os
 import stat
+import struct
 
 import pytest
 
@@ -40,6 +41,19 @@ def test_a_store_is_for_those_who_can_read_its_source(
     (place,) = (home / "stores").iterdir()
     assert (mode(home), mode(home / "stores"), mode(place)) == (0o777 & ~umask, 0o755, expected)
     assert {mode(path) for path in place.rglob("*")} == {0o755, 0o644}
+
+
+def test_a_source_that_is_opened_to_one_colleague_is_not_opened_to_the_group(tmp_path):
+    (source := tmp_path / "sites.vcf").touch(0o600)
+    # As `setfacl -m u:1234:r` writes it: owner, named user, group, mask and others.
+    rules = [(1, 6, -1), (2, 4, 1234), (4, 0, -1), (16, 4, -1), (32, 0, -1)]
+    acl = struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *rule) for rule in rules)
+    try:
+        os.setxattr(source, "system.posix_acl_access", acl)
+    except (AttributeError, OSError):
+        pytest.skip("This file system has no ACLs.")
+    sharing.make_as_private_as(source, tmp_path / "store")
+    assert (mode(source), mode(tmp_path / "store")) == (0o640, 0o700)
 
 
 @pytest.mark.parametrize("folder", [0o2770, 0o2750, 0o770])

@@ -30,20 +30,25 @@ def make_as_private_as(source: Path, folder: Path) -> None:
     """A folder for a copy of the source's content, which only the source's readers can enter."""
     if folder.exists():
         return
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)  # Closed first, so that a kill cannot leave it open.
     real, common = source.resolve(), folder.resolve().parents
-    file, above = real.stat(), [path.stat() for path in real.parents if path not in common]
-    closed = [each for each in above if not each.st_mode & stat.S_IXOTH]
+    closed = [p for p in real.parents if p not in common and not p.stat().st_mode & stat.S_IXOTH]
+    group = (file := real.stat()).st_gid
     if file.st_mode & stat.S_IROTH and not closed:
         publish(folder)
-        return
-    with suppress(PermissionError):  # Another user made it first, or we are not in that group.
-        folder.chmod(0o700)
-        if file.st_mode & stat.S_IRGRP and all(
-            each.st_mode & stat.S_IXGRP and each.st_gid == file.st_gid for each in closed
-        ):
-            os.chown(folder, -1, file.st_gid)
+    elif _lets(group, stat.S_IRGRP, real) and all(_lets(group, stat.S_IXGRP, p) for p in closed):
+        with suppress(PermissionError):  # Another user made it first, or we are not in that group.
+            os.chown(folder, -1, group)
             folder.chmod(0o750)
+
+
+def _lets(group: int, bit: int, path: Path) -> bool:
+    """Under an ACL, the group's bits show what some named user may do."""
+    found = path.stat()
+    with suppress(AttributeError, OSError):  # The system has no such ACLs, or this file has none.
+        os.getxattr(path, "system.posix_acl_access")
+        return False
+    return found.st_gid == group and bool(found.st_mode & bit)
 
 
 def write_for_group(project: Path, *made_already: Path) -> None:
