@@ -32,7 +32,7 @@ rule identity:
         genes=GENES,
         par=plan.input("par.bed"),
     output:
-        identity=plan.identity_file,
+        identity=IDENTITY,
         fingerprints=FINGERPRINTS,
     log:
         "logs/identity.log",

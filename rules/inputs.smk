@@ -25,7 +25,7 @@ rule pin:
         mem_mb=plan.memory(1000),
         runtime=plan.minutes(120),
     shell:
-        "seqwarrant step governance.plans.inputs.pin --file {input} --out {output.link}"
+        "seqwarrant step storage.links.pin --file {input} --out {output.link}"
         " --measured {output.measured} 2>&1 | tee {log}"
 
 

@@ -1,29 +1,3 @@
-# `snakemake --report` embeds what it lists, so it gets these small pages and never a table.
-SECTIONS = {
-    "top": ("Overview", "Top variants"),
-    "dictionary": ("Overview", "Data dictionary"),
-    "counts": ("Observed calls", "Calls for each sample"),
-    "identity": ("Observed calls", "Sample identity"),
-    "consequences": ("Database annotation", "Consequences"),
-    "sources": ("Database annotation", "Sources"),
-    "predictions": ("Raw model output", "Behind the strongest scores"),
-    "scores": ("Derived scores", "Scores and thresholds"),
-    "models": ("Overview", "Models and their limits"),
-}
-if any(entry.embeds for entry in plan.scores.values()):
-    SECTIONS["embeddings"] = ("Raw model output", "Embeddings")
-if plan.saturations:
-    SECTIONS["saturation"] = ("Derived scores", "Saturation mutagenesis")
-if plan.compared:
-    SECTIONS["comparison"] = ("Derived scores", "Models compared")
-if plan.literature_files:
-    SECTIONS["literature"] = ("Retrieved literature", "Papers and studies")
-if plan.gwas:
-    SECTIONS["gwas"] = ("Derived scores", "GWAS loci")
-if plan.pgx:
-    SECTIONS["pgx"] = ("Database annotation", "Pharmacogenomics")
-
-
 rule join:
     input:
         alleles=ALLELES,
@@ -62,7 +36,7 @@ rule summary:
         variants=rules.join.output.parquet,
         dictionary=rules.join.output.dictionary,
         counts=expand(rules.genotypes.output.counts, sample=plan.samples),
-        identity=plan.identity_file,
+        identity=IDENTITY,
         genes=GENES,
         pgx=plan.pgx_files,
         literature=plan.literature_files,
@@ -88,7 +62,7 @@ rule summary:
                 category=category,
                 labels={"view": label},
             )
-            for name, (category, label) in SECTIONS.items()
+            for name, (category, label) in sections(plan).items()
         ],
     log:
         "logs/summary.log",

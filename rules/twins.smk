@@ -1,18 +1,14 @@
-# Only these can be compared with another sample, in this run or a later one.
-DATED = [name for name, sample in plan.samples.items() if sample.subject and sample.date]
-
-
 rule twins:
     input:
         variants=rules.join.output.parquet,
         dictionary=rules.join.output.dictionary,
         genotypes=rules.merge.output.genotypes,
         counts=expand(rules.genotypes.output.counts, sample=plan.samples),
-        identity=plan.identity_file,
+        identity=IDENTITY,
         pgx=plan.pgx_files,
         literature=plan.literature_files,
-        calls=[f"results/calls/{name}{'.g' * (name in DEEPVARIANT)}.vcf.gz" for name in DATED],
-        carried=expand(rules.genotypes.output.genotypes, sample=DATED),
+        calls=[plan.fullest_calls(name) for name in plan.dated],
+        carried=expand(rules.genotypes.output.genotypes, sample=plan.dated),
     output:
         records=plan.twin_files,
         pages=expand(TWIN_PAGE, sample=plan.samples),
@@ -24,7 +20,7 @@ rule twins:
         "../envs/steps.yaml"
     resources:
         mem_mb=plan.memory(4000),
-        runtime=plan.minutes(20 + 2 * len(DATED)),
+        runtime=plan.minutes(20 + 2 * len(plan.dated)),
     params:
         warrant=plan.warrant_file,
         approval=plan.approval.model_dump_json() if plan.approval else "",

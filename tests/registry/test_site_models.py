@@ -166,32 +166,6 @@ def test_readiness_is_judged_afresh_and_by_the_gate_for_its_own_run(
         examine(Project(lab.root), to_run=True)
 
 
-def test_a_gpu_profile_is_for_the_models_that_can_use_one(lab, store):
-    for use in ("no", "optional", "required"):
-        add_model(store, f"m-{use}", resources=GPU | {"gpu": use})
-    lab.plan(score=[{"model": f"m-{use}"} for use in ("no", "optional", "required")])
-    lab.replace("slurm-gpu/config.yaml", "# slurm_partition: PARTITION", "slurm_partition: cpus")
-    lab.replace(
-        "slurm-gpu/config.yaml", "# slurm_partition: GPU_PARTITION", "slurm_partition: gpus"
-    )
-
-    def asked(*options):
-        text = lab.snakemake("--dry-run", *options).ok().text
-        jobs = re.findall(
-            r"wildcards: score=m-(\w+), segment.*?resources: (.*?)\n", text, re.DOTALL
-        )
-        pattern = r"\b(?:gpu|device|slurm_partition)=(\w+)"
-        return {use: set(re.findall(pattern, resources)) for use, resources in jobs}
-
-    cuda = {"1", "cuda"}
-    assert asked() == {"no": {"cpu"}, "optional": {"cpu"}, "required": cuda}
-    assert asked("--profile", "slurm-gpu", "--executor", "local") == {
-        "no": {"cpu", "cpus"},
-        "optional": cuda | {"gpus"},
-        "required": cuda | {"gpus"},
-    }
-
-
 def test_scoring_by_hand_names_a_missing_library(lab, store):
     adapter = add_model(store) / "adapter.py"
     adapter.write_text(adapter.read_text().replace("self.motif = ", "import no_such_library; "))

@@ -1,7 +1,6 @@
 """Binding an input to its content, and the links through which jobs reach it."""
 
 import hashlib
-import json
 import os
 from pathlib import Path
 
@@ -9,7 +8,6 @@ from seqwarrant.governance.plans.names import WHOLE
 from seqwarrant.governance.project import WORK
 from seqwarrant.spec.warrant import Bound
 from seqwarrant.storage import digests
-from seqwarrant.storage.atomic import replacing
 
 LARGE = 2**30  # A login node cannot hash 200 genomes.
 _BLOCKS, _BLOCK = 64, 2**16
@@ -42,16 +40,3 @@ def link(name: str, bound: Bound) -> Path:
 def pinned_link(name: str, bound: Bound) -> Path:
     """Where jobs read an input. A large one appears there once a job has hashed all of it."""
     return PINS / bound.sha256[:12] / name if bound.sampled else link(name, bound)
-
-
-def point(place: Path, target: Path) -> None:
-    if not place.is_symlink() or place.readlink() != target:
-        with replacing(place) as draft:
-            draft.symlink_to(target)
-
-
-def pin(*, file: Path, out: Path, measured: Path) -> None:
-    """The job that hashes a large input. The head process takes the digest from `measured`."""
-    stamp = digests.stamp(file)
-    measured.write_text(json.dumps({"file_stamp": stamp, "digest": digests.of_file(file)}))
-    point(out, Path(os.path.relpath(file, out.parent)))

@@ -12,7 +12,7 @@ from typing import Literal
 
 from filelock import FileLock
 
-from seqwarrant.governance.privacy.notes import PRIVATE
+from seqwarrant.governance.privacy.notes import PRIVATE, private_folder
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
@@ -114,7 +114,7 @@ class Pseudonyms:
     def _made_folder(self) -> Path:
         """For the owner alone, or for the group too where that may write to the project."""
         mode = 0o770 if self._root.stat().st_mode & stat.S_IWGRP else 0o700
-        self._folder.parent.mkdir(mode=0o770, exist_ok=True)
+        private_folder(Project(self._root))
         self._folder.mkdir(mode=mode, exist_ok=True)
         return self._folder
 

@@ -1,30 +1,26 @@
-"""The plan as the rules see it. A job on another node reads the same frozen copy."""
+"""A plan of samples, as its rules see it."""
 
 import json
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from seqwarrant.governance.plans import inputs
 from seqwarrant.governance.plans.code import adapter_digest, module_digest
-from seqwarrant.governance.plans.estimate import Estimate
 from seqwarrant.governance.plans.names import FASTA, GENES, site_model_name, weights_name
 from seqwarrant.governance.privacy.pseudonyms import is_pseudonym
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.signing.store import path_of
 from seqwarrant.registry.cards import model_card
+from seqwarrant.runner.frozen.scope import Scope
 from seqwarrant.runner.frozen.segments import PREDICTIONS, SCORES, Segments
 from seqwarrant.spec.cards import ModelCard
-from seqwarrant.spec.documents import Frozen
-from seqwarrant.spec.identity import IDENTITY
 from seqwarrant.spec.layout import Layout, Scorer
 from seqwarrant.spec.literature import LITERATURE
 from seqwarrant.spec.plan import Call, Gwas, Pgx, Plan, Saturate, Score, Source
-from seqwarrant.spec.policy import Budget
 from seqwarrant.spec.sheet import Sample
-from seqwarrant.spec.twin import TWIN, Approval
-from seqwarrant.spec.warrant import Covers, Warrant
+from seqwarrant.spec.twin import TWIN
+from seqwarrant.spec.warrant import Warrant
 from seqwarrant.storage.digests import Digests, of_value
 
 # Of a card, beside its adapter and its weights.
@@ -35,52 +31,6 @@ SATURATION = "results/scores/saturation/{region}.parquet"
 GWAS = ("results/scores/gwas.parquet", "results/scores/gwas.tsv")
 COMPARISON = ("results/scores/comparison.parquet", "results/scores/disagreements.parquet")
 PGX, PGX_TABLE = "results/annotations/pgx/{sample}.json", "results/annotations/pgx.tsv"
-
-
-def any_of(names: Iterable[object]) -> str:
-    """A wildcard constraint that matches these and nothing else."""
-    return "|".join(re.escape(str(name)) for name in names) or "(?!)"
-
-
-class Scope(Frozen):
-    """All that the gate knows of a plan, of whichever kind."""
-
-    covers: Covers
-    estimate: Estimate
-    budget: Budget
-    warrant: str | None  # None in a dry run of a plan that is not approved.
-    approval: Approval | None = None
-    segments: dict[str, Segments]  # By score.
-
-    @property
-    def rules(self) -> list[str]:
-        """The files in rules/ that hold its steps."""
-        raise NotImplementedError
-
-    @property
-    def targets(self) -> list[str]:
-        raise NotImplementedError
-
-    def models_of(self, command: str, params: dict[str, str]) -> list[ModelCard]:
-        """Those that a job runs."""
-        raise NotImplementedError
-
-    def find_segments(self, history: History, digest: Digests) -> None:
-        """Take up what earlier plans made, where this kind can use it."""
-
-    @property
-    def kept(self) -> list[str]:
-        """The files of those segments."""
-        return []
-
-    @property
-    def sample_names(self) -> list[str]:
-        return []
-
-    def input(self, name: str | None) -> str | list[str]:
-        """An input by its logical name. Where the plan has none, Snakemake's word for none."""
-        bound = self.covers.inputs.get(name or "")
-        return str(inputs.pinned_link(name, bound)) if name and bound else []
 
 
 class FrozenPlan(Scope):
@@ -185,10 +135,6 @@ class FrozenPlan(Scope):
         return [n for n, s in self.samples.items() if (s.reads and self.call.caller) == caller]
 
     @property
-    def identity_file(self) -> str:
-        return IDENTITY
-
-    @property
     def called_as_male(self) -> list[str]:
         return [name for name, s in self.samples.items() if s.reads and s.sex == "male"]
 
@@ -197,6 +143,11 @@ class FrozenPlan(Scope):
         """A number for each sample. Those of one subject share it."""
         first: dict[str | int, int] = {}
         return [first.setdefault(s.subject or n, n) for n, s in enumerate(self.samples.values())]
+
+    @property
+    def dated(self) -> list[str]:
+        """Only these can be compared with another sample, in this run or a later one."""
+        return [name for name, s in self.samples.items() if s.subject and s.date]
 
     @property
     def twin_files(self) -> list[str]:

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from seqwarrant.governance.project import RESULTS
 from seqwarrant.registry.cards import environment_file, model_card
-from seqwarrant.runner.frozen.samples import Scope
+from seqwarrant.runner.frozen.scope import Scope
 from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.tool_plan import Filled
 from seqwarrant.spec.tools import RESULT, ToolCard

@@ -19,7 +19,8 @@ from seqwarrant.governance.record.history import History
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.governance.signing import decisions, warrants
 from seqwarrant.governance.standing import templates
-from seqwarrant.runner.frozen.samples import FrozenPlan, Scope
+from seqwarrant.runner.frozen.samples import FrozenPlan
+from seqwarrant.runner.frozen.scope import Scope
 from seqwarrant.runner.frozen.tool import FrozenRun
 from seqwarrant.runner.gating import orphans, reuse
 from seqwarrant.runner.gating.jobs import Job
@@ -28,6 +29,7 @@ from seqwarrant.spec.twin import Approval
 from seqwarrant.spec.warrant import Covers
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.digests import Digests, of_value
+from seqwarrant.storage.links import point
 
 FROZEN_PLAN = "SEQWARRANT_FROZEN_PLAN"  # The variable through which a job on a node finds it.
 _KINDS: dict[str | None, type[Scope]] = {None: FrozenPlan, "tools": FrozenRun}
@@ -62,7 +64,7 @@ class Gate:
         self._superseded: set[int] = set()  # Entries of the jobs that this run must do again.
         self._links = {}
         for name, bound in proposal.covers.inputs.items():
-            inputs.point(link := inputs.link(name, bound), proposal.files[name])
+            point(link := inputs.link(name, bound), proposal.files[name])
             self._links[str(link)] = name
         self._denial: Refusal | None = None
         try:

@@ -1,11 +1,6 @@
-"""Snakemake's jobs, read into ours.
-
-This module, `devices`, `hooks`, `importing`, `report`, `scheduler` and `slurm` alone use names
-which Snakemake does not document. pyproject.toml bounds its version, and each case has a test.
-"""
+"""Snakemake's jobs, read into ours."""
 
 import os
-import re
 from collections.abc import Container
 from pathlib import Path
 from typing import Any
@@ -20,7 +15,6 @@ from seqwarrant.runner.wiring.importing import step_of
 from seqwarrant.storage.locations import BUNDLED
 
 _RULES = BUNDLED / "rules"
-_AMOUNT = re.compile("mem|disk|runtime|cpus_per_task|_cores")
 
 
 def uses_conda(workflow: Any) -> bool:
@@ -40,27 +34,6 @@ def take_turns_at_conda(workflow: Any) -> None:
         workflow.dag.create_conda_envs = locked
 
 
-def overwritten_resources(workflow: Any, rule: str) -> Any:
-    """What a profile or --set-resources gives a rule."""
-    return workflow.resource_settings._parsed_overwrite_resources.get(rule, {})
-
-
-def default_resource(workflow: Any, name: str) -> Any:
-    return workflow.resource_settings._parsed_default_resources.get(name)
-
-
-def part_groups(workflow: Any) -> None:
-    """Steps cannot share a job if one has a partition or a flag of its own. Amounts can differ."""
-    parted = {
-        rule.group
-        for rule in workflow.rules
-        if not all(map(_AMOUNT.match, overwritten_resources(workflow, rule.name).keys()))
-    }
-    for rule in workflow.rules:
-        if rule.group in parted:
-            rule.group = None
-
-
 def _is_ours(rule: Any) -> bool:
     return Path(rule.snakefile).resolve().parent == _RULES
 
@@ -68,25 +41,6 @@ def _is_ours(rule: Any) -> bool:
 def members(job: Any) -> list[Any]:
     """The jobs of a group, each after those that it depends on; or the job itself."""
     return [member for level in job.toposorted for member in level] if job.is_group() else [job]
-
-
-def resources(job: Any) -> dict[str, int]:
-    """What a job would take, under the budget's names, in whichever way it is asked for."""
-    asked = job.resources
-
-    def number(name: str) -> int:
-        value = asked.get(name)
-        return int(value) if str(value).isdecimal() else 0
-
-    copies = max(1, number("tasks"), number("nodes"))
-    threads = max(job.threads, number("cpus_per_task"), number("cpus_per_gpu")) * copies
-    gres = re.fullmatch(r"gpu.*?(?::(\d+))?", str(asked.get("gres")))
-    return {
-        "threads": threads,
-        "mem_mb": max(number("mem_mb"), number("mem_mb_per_cpu") * threads),
-        "runtime": number("runtime"),
-        "gpu": max(number("gpu"), int(gres[1] or 1) if gres else 0),
-    }
 
 
 def spare_unaffected(dag: Any) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from seqwarrant.registry.cards import environment_file
-from seqwarrant.runner.wiring.dag import default_resource, overwritten_resources
+from seqwarrant.runner.wiring.resources import default_resource, overwritten_resources
 from seqwarrant.spec.cards import ModelCard
 
 _GPU = ("gpu", "gres", "gpu_model", "cpus_per_gpu", "device")

@@ -19,14 +19,13 @@ from snakemake.jobs import Job as SnakemakeJob
 from snakemake.settings.types import RerunTrigger
 from snakemake_interface_common.exceptions import ApiError
 
-from seqwarrant.governance.plans.code import workflow_files
 from seqwarrant.governance.plans.proposal import examine
-from seqwarrant.governance.project import PLAN, Project
+from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Faulty, Refusal
-from seqwarrant.runner.frozen.samples import Scope
+from seqwarrant.runner.frozen.scope import Scope
 from seqwarrant.runner.gating.gate import FROZEN_PLAN, Gate, plan_of_submitted_job
 from seqwarrant.runner.gating.recorder import Recorder
-from seqwarrant.runner.wiring import dag, importing
+from seqwarrant.runner.wiring import dag, importing, invocation, resources
 from seqwarrant.runner.wiring.scheduler import GatedScheduler
 from seqwarrant.spec.errors import UserError, explained
 from seqwarrant.storage.locations import pass_cache_on
@@ -55,11 +54,13 @@ def install(workflow: Any) -> Scope | None:
             importing.require_installed_copy(workflow)
             return plan_of_submitted_job()
         if not hasattr(workflow, "seqwarrant"):  # A module is parsed once for each `use rule`.
+            resources.keep_profiles(workflow)
             workflow.seqwarrant = _Hooks(workflow, Project())
     except UserError as error:
         raise ApiError(str(error)) from None
     hooks: _Hooks = workflow.seqwarrant
     hooks.examine_import()
+    resources.follow_renaming(workflow)
     return hooks.gate.plan if isinstance(hooks.gate, Gate) else None
 
 
@@ -110,32 +111,13 @@ class _Hooks:
         with self._refusing():
             if isinstance(self.gate, UserError):
                 raise self.gate
-            self._require_plain_invocation()
-            self._require_covered_snakefiles()
+            invocation.require_saved_plan(self._workflow)
+            invocation.require_covered_snakefiles(self._workflow, self._copies)
             self.gate.admit()
             try:
                 yield
             finally:
                 self.gate.release()
-
-    def _require_plain_invocation(self) -> None:
-        settings = self._workflow.config_settings
-        files = {Path(file).resolve() for file in settings.configfiles}
-        if settings.config or files - {PLAN.resolve()}:
-            raise Refusal(
-                "the plan was overridden on the command line",
-                f"Drop --config and --configfile. Make the change in {PLAN}, and approve it.",
-            )
-
-    def _require_covered_snakefiles(self) -> None:
-        covered = {path.resolve() for path in workflow_files(Path()).values()}
-        for file in self._workflow.included:
-            path = file.get_path_or_uri(secret_free=True)
-            if path not in self._copies and Path(path).resolve() not in covered:
-                raise Refusal(
-                    "a Snakefile is outside the warrant",
-                    f"The warrant does not cover {path}. Run the project's own Snakefile.",
-                )
 
     def execute(self, original: Any, executor_plugin: Any, *args: Any, **kwargs: Any) -> Any:
         run = partial(original, executor_plugin, *args, **kwargs)
@@ -143,18 +125,7 @@ class _Hooks:
             self._dry = True
             return run()
         with self._admitted():
-            if executor_plugin.common_settings.touch_exec:
-                raise Refusal(
-                    "--touch would pass files off as results",
-                    "Drop --touch. A plain run reuses all that is still right, whatever its time.",
-                )
-            if self._workflow.remote_execution_settings.immediate_submit:
-                raise Refusal(
-                    "--immediate-submit would leave jobs unrecorded",
-                    "Drop --immediate-submit, and run the head process under sbatch.",
-                )
-            if self._workflow.storage_settings.all_temp:
-                raise Refusal("--all-temp would delete recorded results", "Drop --all-temp.")
+            invocation.require_recordable(self._workflow, executor_plugin)
             self._for_real, self._executor = True, executor_plugin.name
             return self._recorded(run)
 
@@ -183,7 +154,7 @@ class _Hooks:
         try:
             if isinstance(gate, UserError):
                 raise gate
-            dag.part_groups(workflow)
+            resources.part_groups(workflow)
             self._plan_jobs(gate)
             if gate.keep_segments(self._planned.jobs, self._outdated):
                 self._plan_jobs(gate)
@@ -202,13 +173,13 @@ class _Hooks:
             # Our own lock is held. Snakemake's would outlive a killed head, and need --unlock.
             workflow.persistence.lock = nullcontext
             for job in self._steps():
-                gate.require_within_budget(self._planned[job], dag.resources(job))
+                gate.require_within_budget(self._planned[job], resources.asked_by(job))
             gate.require_ready([self._planned[job] for job in self._steps()], self._executor)
 
     def _foresee_refusal(self) -> None:
         """So that `check` tells of a project's own rules before anyone signs for them."""
         try:
-            self._require_covered_snakefiles()
+            invocation.require_covered_snakefiles(self._workflow, self._copies)
             for job in self._steps():
                 self._planned[job]
         except Refusal as refusal:

@@ -47,6 +47,10 @@ def require_plain_module(workflow: Any) -> None:
 
 def step_of(rule: Any) -> str:
     """Its name in rules/, whatever `use rule ... as` made of it."""
-    place = rule.snakefile, rule.lineno
     named = rule.module_globals["rules"]._rules.items()
-    return str(next(name for name, use in named if (use.rule.snakefile, use.rule.lineno) == place))
+    return str(next((name for name, use in named if _mark(use.rule) == _mark(rule)), rule.name))
+
+
+def _mark(rule: Any) -> tuple[object, ...]:
+    """Rules that a loop writes share their line, and differ in their outputs."""
+    return rule.snakefile, rule.lineno, *map(str, rule.output)

@@ -7,7 +7,7 @@ from snakemake.scheduling.job_scheduler import JobScheduler
 
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.runner.gating.recorder import Recorder, Submission
-from seqwarrant.runner.wiring import dag, slurm
+from seqwarrant.runner.wiring import dag, resources, slurm
 
 
 class GatedScheduler(JobScheduler):  # type: ignore[misc]
@@ -47,7 +47,7 @@ class GatedScheduler(JobScheduler):  # type: ignore[misc]
 
     def run(self, jobs: list[Any], executor: Any = None) -> None:
         submissions = [
-            Submission(self._planned[job], job.shellcmd, job.attempt, dag.resources(job))
+            Submission(self._planned[job], job.shellcmd, job.attempt, resources.asked_by(job))
             for job in self._steps(*jobs)
         ]
         try:

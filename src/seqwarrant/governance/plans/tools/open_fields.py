@@ -17,6 +17,7 @@ from seqwarrant.governance.plans.names import (
 )
 from seqwarrant.governance.plans.normal import Normal
 from seqwarrant.governance.plans.tools.offer import UPLOADS, Offer
+from seqwarrant.governance.privacy.notes import PRIVATE
 from seqwarrant.governance.project import AUDIT, RUNS, WORK
 from seqwarrant.governance.signing import decisions
 from seqwarrant.spec.errors import UserError
@@ -27,7 +28,7 @@ from seqwarrant.steps.tools.queries import read_queries
 from seqwarrant.storage.atomic import write_bytes
 
 ASKED = Path("config/run.json")
-_PRIVATE = (AUDIT, RUNS, WORK, "private")
+_PRIVATE = (AUDIT, RUNS, WORK, PRIVATE)
 
 
 def schema_faults(schema: dict[str, Any], value: Any, where: str) -> list[str]:
