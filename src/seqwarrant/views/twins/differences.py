@@ -9,8 +9,7 @@ from typing import Any
 import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE
-from seqwarrant.genome.vcf import Vcf
-from seqwarrant.steps.calling.imported import record_spans
+from seqwarrant.genome.vcf import Vcf, record_spans
 from seqwarrant.steps.cohort.genotypes import with_values
 
 LISTED = 50

@@ -18,7 +18,7 @@ from seqwarrant.views.twins.make import twins
 from tests.builders.context import Agent
 from tests.builders.results import results, row
 
-SCHEMA_FILE = Path(__file__).parents[2] / "docs/reference/twin.schema.json"
+SCHEMA_FILE = Path(__file__).parents[3] / "docs/reference/twin.schema.json"
 ANY_PLAN = {"purpose": "p", "data_class": "public", "reference": {"fasta": "f", "genes": "g"}}
 
 
@@ -53,7 +53,7 @@ def remake(root, dates, **files):
 
 
 def test_the_published_schema_is_current():
-    """`python -m tests.views.test_twins` writes it."""
+    """`python -m tests.views.twins.test_twins` writes it."""
     assert json.loads(SCHEMA_FILE.read_text()) == Twin.model_json_schema(mode="serialization")
 
 
