@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from seqwarrant.cli.main import PANELS
+from seqwarrant.cli.app import PANELS
 from seqwarrant.governance.signing import approval
 from tests.builders.project import seqwarrant
 from tests.conftest import ROOT

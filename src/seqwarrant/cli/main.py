@@ -1,88 +1,22 @@
 """The `seqwarrant` command."""
 
-import gc
 import io
 import json
 import os
 import signal
 import sys
-from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any
 
-import typer
-
-from seqwarrant import __version__
 from seqwarrant.spec.errors import UserError, explained
+from seqwarrant.storage.garbage import collect_seldom
 from seqwarrant.storage.locations import in_project
 from seqwarrant.storage.sharing import write_for_group
-
-# Each is a module here, with a function or a Typer of the same name.
-PANELS = {
-    "Start": ["demo", "init", "plan", "check", "doctor", "watch"],
-    "Serve": ["serve", "tokens"],
-    "Sign": ["approve", "request", "revoke", "release"],
-    "Read and audit": [
-        "status",
-        "log",
-        "results",
-        "twin",
-        "trace",
-        "methods",
-        "verify",
-        "export",
-        "whois",
-    ],
-    "Models and steps": ["models", "resources", "score", "annotate", "pgx"],
-}
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"seqwarrant {__version__}")
-        raise typer.Exit
-
-
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
-    """Genomic analysis that runs only under a signed plan. For research use."""
-
-
-def _command(name: str) -> Any:
-    return getattr(import_module(f"seqwarrant.cli.{name}"), name)
-
-
-def _app(chosen: str | None) -> typer.Typer:
-    app = typer.Typer(
-        callback=_options,
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-    )
-    panels = {name: panel for panel, names in PANELS.items() for name in names}
-    if chosen in panels:
-        commands = {chosen: _command(chosen)}
-    else:
-        from importlib.metadata import entry_points
-
-        added = {point.name: point.load() for point in entry_points(group="seqwarrant.commands")}
-        commands = {name: _command(name) for name in panels} | added
-    for name, command in commands.items():
-        panel = panels.get(name, "Planner")
-        if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=panel)
-        else:
-            app.command(name, rich_help_panel=panel)(command)
-    return app
 
 
 def main() -> None:
     # Slurm ends a job with SIGTERM; unwinding removes its scratch files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    gc.set_threshold(200_000)  # A long ledger is many small objects, and none is garbage.
+    collect_seldom()
     chosen = sys.argv[1] if len(sys.argv) > 1 else None
     if isinstance(sys.stdout, io.TextIOWrapper):  # A locale may lack a letter of someone's name.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -90,9 +24,13 @@ def main() -> None:
         if in_project():
             write_for_group(Path())
         if chosen == "step":
-            import_module("seqwarrant.cli.step").step(sys.argv[2:])
+            from seqwarrant.cli.step import step
+
+            step(sys.argv[2:])
         else:
-            _app(chosen)(prog_name="seqwarrant")
+            from seqwarrant.cli.app import make_app
+
+            make_app(chosen)(prog_name="seqwarrant")
     except UserError as error:
         _fail(error)
     except OSError as error:

@@ -36,6 +36,7 @@ def workflow_digests(project: Path, digest: digests.Digests) -> dict[str, str]:
     return {name: digest(path) for name, path in workflow_files(project).items()}
 
 
+@cache
 def _source(module: str) -> Path | None:
     package, *parts = module.split(".")
     stem = PACKAGE.joinpath(*parts)
@@ -44,10 +45,18 @@ def _source(module: str) -> Path | None:
     return found[0] if found and parts and package == "seqwarrant" else None
 
 
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """At any depth. `ast.walk` would visit every expression too, and take five times as long."""
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for inner in getattr(node, block, ()):
+            yield inner
+            yield from _statements(inner)
+
+
 @cache
 def _imports(source: Path) -> set[Path]:
     names = []
-    for node in ast.walk(ast.parse(source.read_bytes())):
+    for node in _statements(ast.parse(source.read_bytes())):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:

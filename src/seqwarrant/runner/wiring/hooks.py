@@ -28,6 +28,7 @@ from seqwarrant.runner.gating.recorder import Recorder
 from seqwarrant.runner.wiring import dag, importing, invocation, resources
 from seqwarrant.runner.wiring.scheduler import GatedScheduler
 from seqwarrant.spec.errors import UserError, explained
+from seqwarrant.storage.garbage import collect_seldom
 from seqwarrant.storage.locations import pass_cache_on
 from seqwarrant.storage.sharing import write_for_group
 
@@ -47,6 +48,7 @@ def install(workflow: Any) -> Scope | None:
     needed = [*((workflow, name) for name in _WRAPPED), *_OTHERS]
     if not all(hasattr(owner, name) for owner, name in needed):
         raise ApiError("The gate does not fit this Snakemake. Reinstall seqwarrant.")
+    collect_seldom()
     try:
         write_for_group(Path(), Path(".snakemake"), Path(".snakemake/log"))
         if not workflow.is_main_process:
