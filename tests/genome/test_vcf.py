@@ -148,6 +148,15 @@ def test_an_odd_allele_in_a_programs_file_is_kept_as_it_is_spelled(tmp_path, alt
     assert [row[3:] for row in alleles(path)] == [(5, "TA", alt or "-"), (6, "A", "T")]
 
 
+@pytest.mark.parametrize(
+    ("info", "whole"),
+    [("AF=1", True), ("AF=1;DB", True), (".", True), ("DB;A", False), ("AF", False)],
+)
+def test_a_site_that_stops_at_a_key_is_not_whole(tmp_path, info, whole):
+    vcf = Vcf(write_vcf(tmp_path / "v.vcf", [], info=["AF A Float", "DB 0 Flag", "DBS 0 Flag"]))
+    assert vcf.is_whole(f"1\t5\t.\tA\tT\t.\t.\t{info}".encode()) is whole
+
+
 def test_an_endless_line_is_refused(clean, monkeypatch):
     monkeypatch.setattr(large_text, "MAX_LINE_BYTES", 2**20)
     clean.write_bytes(gzip.compress(b"#" * 2**21))

@@ -115,8 +115,13 @@ class Vcf:
 
     def is_whole(self, line: bytes) -> bool:
         """Of a large file's last line, which lacks its newline."""
-        columns = len(FIXED) + len(self.samples) + bool(self.samples)
-        return vcf_lines.looks_whole(line) and (not self.meta or line.count(b"\t") + 1 >= columns)
+        cells = line.decode(errors="replace").rstrip().split("\t")
+        if self.meta and len(cells) < len(FIXED) + len(self.samples) + bool(self.samples):
+            return False
+        last = "" if self.samples else cells[-1].rpartition(";")[2]
+        flag = last in self.info and self.info[last].type == "Flag"
+        cut_key = last and not flag and any(key.startswith(last) for key in self.info)
+        return not cut_key and vcf_lines.looks_whole(line)
 
     def lines(self) -> Iterator[bytes]:
         """Each record as it is written, for a file too wide for a frame."""
