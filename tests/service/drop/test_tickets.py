@@ -3,8 +3,9 @@
 import time
 
 from seqwarrant.governance.project import Project
-from seqwarrant.service.drop import child_runs, watcher
-from seqwarrant.service.drop.tickets import Tickets
+from seqwarrant.service.drop import child_runs, tickets, watcher
+from seqwarrant.service.drop.tickets import Ticket, Tickets
+from seqwarrant.spec.sheet import Sample
 from tests.builders.drop import drop, listed, once, sign
 
 
@@ -63,3 +64,18 @@ def test_a_lapsed_warrant_exits_3_and_a_new_one_lets_the_rest_go_on(lab, heads):
     sign(lab, runs=3)
     assert not once(lab).ok().json["left"]
     assert heads.started[1] == heads.started[2]
+
+
+def test_the_watcher_may_put_a_ticket_away_in_the_midst_of_its_dismissal(lab, monkeypatch):
+    store, write = Tickets(Project(lab.root)), tickets.write_bytes
+    sample = Sample(sample="a", vcf="a.vcf")
+    store.put(Ticket(key="k", file="a.vcf", sample=sample, arrived=0, state="held"))
+
+    def overtaken(path, content):
+        write(path, content)
+        monkeypatch.setattr(tickets, "write_bytes", write)
+        store.put(*store.all())
+
+    monkeypatch.setattr(tickets, "write_bytes", overtaken)
+    store.dismiss("a")
+    assert (store.all(), store.get("k").state) == ([], "dismissed")

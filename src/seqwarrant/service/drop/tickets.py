@@ -1,5 +1,6 @@
 """The watcher's state: a ticket for each sample. It names users' files, so it is private."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,7 +11,7 @@ from seqwarrant.governance.project import Project
 from seqwarrant.service.drop.survey import Memory
 from seqwarrant.spec.documents import Frozen
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.reading.files import read_json
+from seqwarrant.spec.reading.files import parse_json
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.storage.atomic import write_bytes
 from seqwarrant.storage.digests import canonical
@@ -65,8 +66,11 @@ class Tickets:
         return self._folder / ("done" if done else "open") / f"{key}.json"
 
     def get(self, key: str) -> Ticket | None:
-        paths = (self._path(key, done) for done in (False, True))
-        return next((_read(path) for path in paths if path.exists()), None)
+        """A person's command and the watcher may each put it away while the other reads."""
+        for path in (self._path(key, done) for done in (False, True)):
+            with suppress(FileNotFoundError):
+                return Ticket.parse(parse_json(path.read_bytes(), str(path)), str(path))
+        return None
 
     def all(self, done: bool = False) -> list[Ticket]:
         """The first to arrive comes first."""
@@ -81,7 +85,8 @@ class Tickets:
         write_bytes(path, canonical(ticket.model_dump(mode="json")))
         if ticket.state in OVER:
             away.parent.mkdir(exist_ok=True)
-            path.replace(away)
+            with suppress(FileNotFoundError):  # The other was first.
+                path.replace(away)
         else:
             away.unlink(missing_ok=True)  # It may have been dismissed.
         return ticket
@@ -114,7 +119,3 @@ class Tickets:
 
     def remember(self, memory: Memory) -> None:
         write_bytes(self._folder / "folder.json", canonical(memory.model_dump()))
-
-
-def _read(path: Path) -> Ticket:
-    return Ticket.parse(read_json(path), str(path))
