@@ -3,11 +3,12 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 pytest.register_assert_rewrite("tests.builders")
 
-from tests.builders.project import Lab  # noqa: E402
+from tests.builders.project import Lab, ended  # noqa: E402
 from tests.builders.weights import ci_spliceai, esm2, openspliceai, pangolin, spliceai  # noqa: E402, F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -44,17 +45,31 @@ def home():
         yield folder
 
 
+def built_once(tmp_path_factory, name, build):
+    """One project for all workers: the first that asks builds it, and the others wait."""
+    own = tmp_path_factory.getbasetemp()
+    mark = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / f"{name}.path"
+    with FileLock(mark.with_suffix(".lock")):
+        if not mark.exists():
+            mark.write_text(str(build(tmp_path_factory.mktemp(name)).home))
+    return Lab(Path(mark.read_text()))
+
+
 @pytest.fixture(scope="session")
 def _new_lab(tmp_path_factory, home):
-    return Lab.new(tmp_path_factory.mktemp("new"))
+    return built_once(tmp_path_factory, "new", Lab.new)
 
 
 @pytest.fixture(scope="session")
 def _finished_lab(tmp_path_factory, _new_lab):
-    lab = _new_lab.copy(tmp_path_factory.mktemp("finished"))
-    lab.approve().ok()
-    lab.snakemake().ok()
-    return lab
+    def build(folder):
+        lab = _new_lab.copy(folder)
+        lab.approve().ok()
+        # A new interpreter: later runs must reuse its results under another hash seed.
+        ended(lab.start("--cores", 2)).ok()
+        return lab
+
+    return built_once(tmp_path_factory, "finished", build)
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ import yaml
 from seqwarrant.cli.main import main
 from seqwarrant.genome.synthetic import simulate
 from seqwarrant.governance.signing.ssh import new_key
+from tests.builders import head
 
 PLAN = {
     "purpose": "A test",
@@ -126,7 +127,7 @@ class Lab:
         return self.cli("request", "--key", self.home / who, "--json")
 
     def start(self, *arguments, env=None):
-        """Snakemake, in the background."""
+        """Snakemake, in a new interpreter and in the background."""
         return subprocess.Popen(
             [sys.executable, "-m", "snakemake", *map(str, arguments)],
             cwd=self.root,
@@ -137,8 +138,11 @@ class Lab:
         )
 
     def snakemake(self, *arguments, cores=2, env=None):
-        process = self.start(*arguments, *(["--cores", cores] if cores else []), env=env)
-        return ended(process)
+        """With `env` in a new interpreter, since Python reads some variables only as it starts."""
+        arguments = [*arguments, *(["--cores", cores] if cores else [])]
+        if env:
+            return ended(self.start(*arguments, env=env))
+        return Outcome(*head.run(self.root, list(map(str, arguments))))
 
     def ledger(self, event=None):
         lines = (self / "audit/ledger.jsonl").read_text().split("\n")[:-1]
@@ -178,5 +182,5 @@ class Lab:
 
 
 def ended(process):
-    text, _ = process.communicate(timeout=900)
+    text, _ = process.communicate(timeout=head.PATIENCE)
     return Outcome(process.returncode, text)
