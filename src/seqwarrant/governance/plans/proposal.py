@@ -9,7 +9,7 @@ from seqwarrant.governance.plans import readiness
 from seqwarrant.governance.plans.code import workflow_digests
 from seqwarrant.governance.plans.estimate import Estimate, estimate
 from seqwarrant.governance.plans.inputs import bind
-from seqwarrant.governance.plans.names import OPEN
+from seqwarrant.governance.plans.names import FASTA, OPEN
 from seqwarrant.governance.plans.normal import Normal
 from seqwarrant.governance.plans.tools import open_fields
 from seqwarrant.governance.plans.tools.offer import Offer
@@ -25,8 +25,10 @@ from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.plan import Plan
 from seqwarrant.spec.policy import Policy, site_policy
 from seqwarrant.spec.reading.files import read_json
+from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.tool_plan import Asked, ToolPlan, read_plan
 from seqwarrant.spec.warrant import Covers
+from seqwarrant.steps.preflight.memory import Memory
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
 
@@ -196,10 +198,20 @@ def _refusal(denied: list[tuple[str, str]], problems: list[str]) -> Refusal:
     return kind(reason, *dict.fromkeys([*(message for _, message in denied), *problems]))
 
 
-def _preflight(plan: Plan, normal: Normal) -> Findings:
+def _preflight(plan: Plan, normal: Normal, memory: Memory | None = None) -> Findings:
     from seqwarrant.steps.preflight.plan import preflight
 
-    return preflight(plan, normal.readable, normal.regions)
+    return preflight(plan, normal.readable, normal.regions, memory)
+
+
+def _memory(normal: Normal, covers: Covers) -> Memory:
+    bound = {path: covers.inputs[name].plain() for name, path in normal.files.items()}
+    shared = digests.of_value([covers.workflow, covers.inputs[FASTA].plain(), normal.regions])
+    keys = {
+        each.sample: digests.of_value([shared, each.plain(), bound[typed_path(each.path)]])
+        for each in normal.readable
+    }
+    return Memory(WORK / "cache" / "inspections.json", keys)
 
 
 def _findings(plan: Plan, normal: Normal, covers: Covers, names: dict[str, str]) -> Findings:
@@ -207,7 +219,8 @@ def _findings(plan: Plan, normal: Normal, covers: Covers, names: dict[str, str])
     kept = WORK / "cache" / f"{covers.digest}.preflight.json"
     if kept.exists():
         return Findings.model_validate_json(kept.read_bytes())
-    findings = _preflight(plan, normal)
+    findings = _preflight(plan, normal, memory := _memory(normal, covers))
+    memory.save()
     if findings.problems:
         raise Faulty("pre-flight found problems in the inputs", *findings.problems)
     renamed = {names.get(name, name): contigs for name, contigs in findings.renamed.items()}

@@ -1,8 +1,10 @@
 """What is learnt about one input."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-import polars as pl
+if TYPE_CHECKING:  # Snakemake's head imports this module.
+    import polars as pl
 
 
 @dataclass
@@ -13,4 +15,4 @@ class Inspection:
     notes: list[str] = field(default_factory=list)
     contigs: dict[str, str] = field(default_factory=dict)  # The file's to the reference's.
     records: int = 0
-    alleles: pl.DataFrame | None = None  # A VCF's first ones in the regions.
+    alleles: "pl.DataFrame | None" = None  # A VCF's first ones in the regions.

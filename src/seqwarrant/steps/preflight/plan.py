@@ -20,6 +20,7 @@ from seqwarrant.steps.calling.ploidy import ploidy, sex_contigs
 from seqwarrant.steps.preflight.alignments import inspect_reads
 from seqwarrant.steps.preflight.analyses import inspect_gwas, inspect_saturation
 from seqwarrant.steps.preflight.inspection import Inspection
+from seqwarrant.steps.preflight.memory import Memory
 from seqwarrant.steps.preflight.pgx import inspect_pgx
 from seqwarrant.steps.preflight.repeats import folded
 from seqwarrant.steps.preflight.scoring import (
@@ -31,7 +32,9 @@ from seqwarrant.steps.preflight.scoring import (
 from seqwarrant.steps.preflight.variants import inspect_source, inspect_vcf
 
 
-def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -> Findings:
+def preflight(
+    plan: Plan, samples: list[Sample], regions: list[Region] | None, memory: Memory | None = None
+) -> Findings:
     """Paths are relative to the working directory. A file that is absent is passed over."""
     problems: list[str] = []
     notes: list[str] = []
@@ -74,18 +77,20 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
             if plan.pgx and typed_path(plan.pgx.definitions).is_dir():
                 inspect_pgx(plan.pgx, reference, scope, found)
 
-    chosen = None if regions is None else scope
+    chosen, most = None if regions is None else scope, 0
+    on_x_or_y = bool(reference and sex_contigs(reference, scope))
     for sample in samples:
-        with about(f"{plan.samples} row {sample.row}", sample.sample) as found:
-            path = typed_path(sample.path)
+        with about(where := f"{plan.samples} row {sample.row}") as found:
             if sample.reads:
-                on_x_or_y = bool(reference and sex_contigs(reference, scope))
                 _check_calling(plan, sample, chosen is None, on_x_or_y, found)
-                inspect_reads(path, sample, reference, chosen, found)
-            else:
-                inspect_vcf(path, sample, reference, chosen, found)
-        if found.records > max(records.values(), default=0):
-            typical = found.alleles
+        with about(where, sample.sample) as found:
+            if not (memory and memory.recall(sample.sample, found)):
+                inspect = inspect_reads if sample.reads else inspect_vcf
+                inspect(typed_path(sample.path), sample, reference, chosen, found)
+                if memory and reference:
+                    memory.note(sample.sample, found)
+        if found.records > most:
+            typical, most = found.alleles, found.records
         records[sample.sample] = found.records
     for source in plan.annotate:
         with about(f"annotate {source.name}", source.name) as found:
@@ -106,7 +111,7 @@ def preflight(plan: Plan, samples: list[Sample], regions: list[Region] | None) -
     scoring, extra = {}, {}
     if reference and genes is not None and scope:
         if typical is None or typical.is_empty():
-            typical = evenly_spread(scope, max([1, *records.values()]))
+            typical = evenly_spread(scope, max(1, most))
         for entry in plan.score:
             wrong = [
                 *narrowing_problems(entry.only, genes),

@@ -1,0 +1,49 @@
+"""Pre-flight opens a sample again only where its findings could differ."""
+
+import shutil
+
+import pytest
+
+from seqwarrant.governance.plans.proposal import examine
+from seqwarrant.governance.project import Project
+from seqwarrant.spec.errors import UserError
+from seqwarrant.steps.preflight import plan
+
+
+@pytest.fixture
+def opened(lab, monkeypatch):
+    """Of three samples that have been examined once. A is the largest."""
+    head, _, body = (lab / "data/A.vcf").read_text().partition("\tA\n")
+    for name in "BC":
+        (lab / f"data/{name}.vcf").write_text(f"{head}\tother\n{body.splitlines()[0]}\n")
+    lab.sheet("A", "B", "C")
+    examine(Project(lab.root))
+    names, inspect = [], plan.inspect_vcf
+    monkeypatch.setattr(
+        plan, "inspect_vcf", lambda path, *rest: names.append(path.stem) or inspect(path, *rest)
+    )
+    return names
+
+
+def test_a_new_sample_leaves_the_others_closed_and_the_findings_the_same(lab, opened):
+    shutil.copy(lab / "data/B.vcf", lab / "data/D.vcf")
+    lab.sheet("D", "A", "B", "C")
+    findings = examine(Project(lab.root)).findings
+    assert opened == ["A", "D"]
+    assert "row 4: data/B.vcf names the sample 'other'" in " ".join(findings.notes)
+    shutil.rmtree(lab / "work/cache")
+    assert examine(Project(lab.root)).findings == findings
+
+
+def test_new_regions_open_every_sample(lab, opened):
+    lab.plan(regions=["chr2"])
+    assert examine(Project(lab.root)).findings.records["B"] == 0
+    assert opened == ["A", "B", "C"]
+
+
+def test_a_file_that_has_become_faulty_is_refused_each_time(lab, opened):
+    lab.append("data/C.vcf", "chr1\tsomewhere\t.\tA\tT\t50\tPASS\t.\tGT\t0/1\n")
+    for _ in range(2):
+        with pytest.raises(UserError, match="no whole number"):
+            examine(Project(lab.root))
+    assert opened == ["A", "C"] * 2
