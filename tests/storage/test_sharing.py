@@ -65,6 +65,14 @@ def test_only_a_groups_own_folder_makes_a_project_the_groups(lab, umask, folder)
     assert mode(project / "audit/ledger.jsonl") & 0o007 == 0o006 & ~umask
 
 
+@pytest.mark.parametrize("inside", [False, True])
+def test_an_export_is_the_groups_only_in_the_groups_folder(finished, umask, inside):
+    finished.root.chmod(0o2770)
+    out = (finished.root if inside else finished.home) / "out.zip"
+    finished.cli("export", out).ok()
+    assert mode(out) == 0o666 & ~umask | 0o060 * inside
+
+
 def test_publishing_keeps_what_the_group_may_do(tmp_path):
     tmp_path.chmod(0o2770)
     sharing.publish(tmp_path)

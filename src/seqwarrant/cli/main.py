@@ -12,6 +12,9 @@ from seqwarrant.storage.garbage import collect_seldom
 from seqwarrant.storage.locations import in_project
 from seqwarrant.storage.sharing import write_for_group
 
+# These write wherever the user points, and a project's group has no claim on that.
+_WRITE_ELSEWHERE = {"annotate", "demo", "export", "models", "pgx", "resources", "results", "score"}
+
 
 def main() -> None:
     # Slurm ends a job with SIGTERM; unwinding removes its scratch files.
@@ -21,7 +24,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A locale may lack a letter of someone's name.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        if in_project():
+        if in_project() and chosen not in _WRITE_ELSEWHERE:
             write_for_group(Path())
         if chosen == "step":
             from seqwarrant.cli.step import step

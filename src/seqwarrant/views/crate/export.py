@@ -17,6 +17,7 @@ from seqwarrant.governance.privacy.pseudonyms import is_pseudonym
 from seqwarrant.governance.project import AUDIT, RESULTS, Project
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
+from seqwarrant.storage.sharing import write_for_group
 from seqwarrant.views.crate.archive import pack
 from seqwarrant.views.crate.contents import METADATA, PAGE, Record
 from seqwarrant.views.crate.graph import describe
@@ -66,6 +67,7 @@ def export(
     }
     altered = [name for name in top.workflow if name not in sources]
     out.parent.mkdir(parents=True, exist_ok=True)
+    write_for_group(out.parent)
     with TemporaryDirectory(prefix=".export-", dir=out.parent) as scratch:
         draft = Path(scratch, "crate")
         for name, path in sources.items():
