@@ -106,7 +106,9 @@ def mcp() -> None:
     from seqwarrant.governance.project import Project
 
     if not find_spec("mcp"):
-        raise UserError("The server needs the MCP SDK: pip install 'seqwarrant[agent]'.")
+        raise UserError(
+            "The server needs the MCP SDK. In seqwarrant's clone: pip install '.[agent]'."
+        )
     from seqwarrant_agent.mcp_server import serve
 
     serve(Project())

@@ -31,7 +31,9 @@ def _litellm() -> Any:
     try:
         import litellm
     except ImportError:
-        raise UserError("The planner needs litellm: pip install 'seqwarrant[agent]'.") from None
+        raise UserError(
+            "The planner needs litellm. In seqwarrant's clone: pip install '.[agent]'."
+        ) from None
     litellm.disable_hf_tokenizer_download = True
     litellm.suppress_debug_info = True
     return litellm

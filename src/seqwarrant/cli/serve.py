@@ -27,7 +27,9 @@ def serve(
 
         from seqwarrant.service.api.app import create_app
     except ModuleNotFoundError as error:
-        raise UserError(f"{error.name} is missing: pip install 'seqwarrant[service]'.") from None
+        raise UserError(
+            f"{error.name} is missing. In seqwarrant's clone: pip install '.[service]'."
+        ) from None
     from seqwarrant.governance.project import Project
     from seqwarrant.registry.servers import server_cards
     from seqwarrant.service.api.limits import Limits

@@ -168,7 +168,7 @@ def test_nothing_is_imported_unless_spans_are_wanted(tmp_path, collector, off):
 @pytest.mark.parametrize(
     ("first", "says"),
     [
-        ("import sys; sys.modules['opentelemetry'] = None", "seqwarrant[telemetry]"),
+        ("import sys; sys.modules['opentelemetry'] = None", "'.[telemetry]'"),
         ("import os; os.environ['OTEL_BSP_MAX_QUEUE_SIZE'] = '-1'", "max_queue_size"),
     ],
 )

@@ -85,7 +85,7 @@ def test_a_zips_faults_name_no_temporary_folder(desk):
 
 
 def by_hand(folder, script):
-    page = (ROOT / "docs/auditing.md").read_text().partition("## Without seqwarrant")[2]
+    page = (ROOT / "docs/reference/formats.md").read_text().partition("## Without seqwarrant")[2]
     command = ["bash", "-c", re.findall(r"```sh\n(.*?)```", page, re.DOTALL)[script]]
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 

@@ -130,7 +130,7 @@ def _tracer() -> "Tracer | None":
     try:
         return _exporting()
     except ImportError:
-        fix = "To send them: pip install 'seqwarrant[telemetry]'."
+        fix = "To send them, in seqwarrant's clone: pip install '.[telemetry]'."
     except Exception as error:  # No setting of a tracer is worth a run.
         fix = f"Check the OTEL_ variables: {error}"
     print(f"Warning: an OTLP endpoint is set, but no spans are sent. {fix}", file=sys.stderr)

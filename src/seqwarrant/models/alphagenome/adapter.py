@@ -89,7 +89,8 @@ class Adapter(ModelAdapter):
             from seqwarrant.models.alphagenome.service import Service
         except ImportError as error:
             raise UserError(
-                f"{self.card.title} needs {error.name}. Run `pip install seqwarrant[alphagenome]`."
+                f"{self.card.title} needs {error.name}. "
+                "In seqwarrant's clone: pip install '.[alphagenome]'."
             ) from None
         self._service = Service(self.card)
 

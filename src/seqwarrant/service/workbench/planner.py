@@ -14,7 +14,7 @@ from seqwarrant.spec.errors import UserError
 def _installed() -> Any:
     for point in entry_points(group="seqwarrant.planner"):
         return point.load()
-    raise UserError("No planner is installed: pip install 'seqwarrant[agent]'.")
+    raise UserError("No planner is installed. In seqwarrant's clone: pip install '.[agent]'.")
 
 
 def configured(project: Project) -> Planner:
