@@ -168,6 +168,7 @@ class _Hooks:
         with patch.object(SnakemakeJob, "output_mintime", property(_no_time)):
             original()
         dag.spare_unaffected(workflow.dag)
+        dag.hasten_groups(workflow.dag)
         dag.take_turns_at_conda(workflow)
         if self._dry:
             self._foresee_refusal()

@@ -24,6 +24,7 @@ from seqwarrant.service.tools import child_runs
 from seqwarrant.service.tools.dispatch import WORKERS
 from seqwarrant.service.tools.placement import require_permitted
 from seqwarrant.spec.errors import UserError
+from seqwarrant.storage.garbage import collect_seldom
 from seqwarrant.views.record.events import sentence
 
 _HEADS = 3  # How often a head that is killed is started.
@@ -108,6 +109,7 @@ def _tell(child: Project, runs: RunStore, run: Run, told: int) -> int:
 
 
 def main(root: str, *variables: str) -> None:
+    collect_seldom()
     tokens = {name: os.environ.pop(name, "") for name in variables}  # No job may inherit them.
     if not (run_id := sys.stdin.read()):  # The server ended before it had a run to give.
         return

@@ -14,6 +14,7 @@ from typing import Any
 
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.errors import UserError
+from seqwarrant.storage.garbage import collect_seldom
 
 
 class Workers:
@@ -57,6 +58,7 @@ def _follow_the_server() -> None:
 
 
 def _perform(work: str, root: Path, *arguments: object) -> object:
+    collect_seldom()
     module, name = work.split(":")
     function: Callable[..., object] = getattr(import_module(module, __package__), name)
     try:
