@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -208,16 +209,21 @@ def sort_keys(reference: Reference) -> list[pl.Expr]:
     return [pl.col("chrom").cast(pl.Enum(list(reference.lengths))), *map(pl.col, ALLELE[1:])]
 
 
+@lru_cache(maxsize=4)
+def _spans(regions: tuple[Region, ...]) -> pl.DataFrame:
+    """Kept, since each sample and each block is held against an exome's 200,000."""
+    schema = {"chrom": pl.String, "after": pl.Int32, "until": pl.Int32}
+    return pl.DataFrame(list(regions), schema, orient="row").sort("until")
+
+
 def overlapping(alleles: pl.DataFrame, regions: Iterable[Region]) -> pl.Series:
     """Whether each row's span, `pos` to `end`, touches one of a reference's merged regions."""
-    schema = {"chrom": pl.String, "after": pl.Int32, "until": pl.Int32}
-    spans = pl.DataFrame(list(regions), schema, orient="row").sort("until")
     return (
         alleles.select("chrom", "pos", "end")
         .with_row_index()
         .sort("pos")
         .join_asof(
-            spans,
+            _spans(tuple(regions)),
             left_on="pos",
             right_on="until",
             by="chrom",
