@@ -1,7 +1,6 @@
 """The real weights, fetched on demand into the tests' SEQWARRANT_HOME.
 
-Import the fixture that you need: `from tests.builders.weights import ci_spliceai`. A fetch is
-atomic, so parallel workers may race for it.
+A fetch is atomic, so parallel workers may race for it.
 """
 
 import pytest

@@ -3,7 +3,6 @@ import json
 from typer.testing import CliRunner
 
 from seqwarrant.cli.models import models
-from tests.builders.weights import ci_spliceai  # noqa: F401
 
 
 def run(*arguments):

@@ -11,7 +11,6 @@ import pytest
 
 from seqwarrant.storage.locations import PACKAGE
 from tests.builders.splicing import random_bases, write_genome, write_variants
-from tests.builders.weights import ci_spliceai, spliceai  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("ci_spliceai", "spliceai")
 

@@ -9,7 +9,6 @@ from seqwarrant.registry.weights import fetch, installed
 from seqwarrant.spec.cards import Weights
 from seqwarrant.spec.errors import UserError
 from seqwarrant.storage import digests
-from tests.builders.weights import ci_spliceai, spliceai  # noqa: F401
 
 
 @pytest.fixture

@@ -5,23 +5,26 @@ import shutil
 import polars as pl
 import pytest
 
-from seqwarrant.runner.projects.launcher import jobs_to_run
-
 MODEL = {"model": "ci-spliceai", "distance": 50, "intergenic": False}
 ALLELE = ["chrom", "pos", "ref", "alt"]
+TABLE = "results/variants.parquet"
 
 
-def run(lab, *samples, **entry):
+def run(lab, *samples, target=TABLE, **entry):
     """The alleles that this run gave to the model."""
     lab.sheet(*samples)
     lab.plan(score=[MODEL | entry])
     lab.approve().ok()
     before = len(lab.ledger("finished"))
-    lab.snakemake().ok()
+    lab.snakemake(target).ok()
     lab.cli("verify").ok()
     made = [path for job in lab.ledger("finished")[before:] for path in job["outputs"]]
     segments = [lab / path for path in made if path.startswith("results/scores/ci-spliceai/")]
     return {row for path in segments for row in pl.read_parquet(path).select(ALLELE).rows()}
+
+
+def is_settled(lab, target=TABLE):
+    return "Nothing to be done" in lab.snakemake("--dry-run", target).ok().text
 
 
 def alleles(lab, **where):
@@ -38,16 +41,16 @@ def test_a_new_sample_costs_only_its_new_alleles(finished):
     forged = segment.with_name(segment.name.replace(".0.0.", ".0.7."))
     pl.read_parquet(segment).with_columns(value=0.77).write_parquet(forged)
     content = segment.read_bytes()
-    assert "score" not in jobs_to_run(lab.root)
+    assert is_settled(lab)
     shutil.move(forged, lab / "forged")
 
-    assert run(lab, "A", "B") == alleles(lab, carriers="B")
+    assert run(lab, "A", "B", target="all") == alleles(lab, carriers="B")
     assert segment.read_bytes() == content
-    assert jobs_to_run(lab.root) == {}
+    assert is_settled(lab, "all")
     scores = lab.variants()["ci-spliceai_score"]
 
     assert run(lab, "A") == run(lab, "A", "B") == set()
-    assert jobs_to_run(lab.root) == {}
+    assert is_settled(lab)
 
     shutil.move(lab / "forged", segment)
     assert run(lab, "A", "B") == first
@@ -60,7 +63,7 @@ def test_a_new_sample_costs_only_its_new_alleles(finished):
 def test_narrowing_gives_reasons_and_widening_scores_the_rest(finished):
     lab = finished
     only = {"max_frequency": 0.0004, "consequences": ["missense_variant", "intron_variant"]}
-    scored = run(lab, "A", "B", only=only | {"genes": ["demo1", "DEMO4"]})
+    scored = run(lab, "A", "B", target="all", only=only | {"genes": ["demo1", "DEMO4"]})
     rows = lab.variants().rename({"ci-spliceai_status": "status"})
     assert scored == alleles(lab, **{"ci-spliceai_status": "scored"})
     assert rows.filter(status="scored")["pop_AF"].to_list() == [None, pytest.approx(0.0004)]
@@ -71,7 +74,7 @@ def test_narrowing_gives_reasons_and_widening_scores_the_rest(finished):
     assert rows.filter(status="left out: frequency")["pop_AF"].min() > 0.001
 
     assert run(lab, "A", "B") == alleles(lab) - scored
-    assert run(lab, "A", "B", distance=60) == alleles(lab)
+    assert run(lab, "A", "B", target="all", distance=60) == alleles(lab)
     assert len(list((lab / "results/predictions/ci-spliceai").iterdir())) == 1
 
 

@@ -71,12 +71,6 @@ def test_looking_needs_no_warrant(lab, option):
     assert [entry["event"] for entry in lab.ledger()] == ["founded"]
 
 
-def test_the_report_needs_no_warrant(finished):
-    finished.cli("revoke").ok()
-    finished.snakemake("--report", "report.html", cores=None).ok()
-    assert "Observed calls" in (finished / "report.html").read_text()
-
-
 @pytest.mark.parametrize(
     ("options", "reason"),
     [

@@ -18,7 +18,7 @@ def test_the_report_needs_no_warrant_and_shows_a_lost_result(finished):
     lost = (finished / "results/report/top.html").rename(finished / "lost")
     whole, page = report(finished)
     assert "record was <strong>NOT verified" in whole
-    assert "filename=counts.html" in whole
+    assert "Observed calls" in whole and "filename=counts.html" in whole
     assert "results/report/top.html is missing" in page
     assert "<td>revoked</td>" in page
     assert "<strong>not released" in whole

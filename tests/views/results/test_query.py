@@ -13,6 +13,8 @@ from seqwarrant.views.results.query import Query, compare, query
 from seqwarrant.views.results.saved import Saved
 from tests.builders.project import Lab
 
+pytestmark = pytest.mark.xdist_group("query")  # They share a scored run.
+
 NEAR = {"model": "ci-spliceai", "name": "near", "distance": 10, "intergenic": False}
 
 
