@@ -63,18 +63,6 @@ def spare_unaffected(dag: Any) -> None:
         dag._n_until_ready[job] = len(dag._needrun.intersection(dag._dependencies[job]))
 
 
-def hasten_groups(dag: Any) -> None:
-    """As each sample ends, Snakemake would go through all the samples that a group waits for."""
-    ready = dag._ready
-
-    def is_ready(job: Any) -> bool:
-        group = dag._group.get(job, ())
-        # One that waits for more jobs than its group has must wait for some outside it.
-        return all(dag._n_until_ready[each] < len(group) for each in group) and ready(job)
-
-    dag._ready = is_ready
-
-
 class Planned:
     """Every job of the whole plan, whatever targets this run has."""
 

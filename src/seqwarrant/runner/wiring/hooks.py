@@ -25,7 +25,7 @@ from seqwarrant.governance.refusal import Faulty, Refusal
 from seqwarrant.runner.frozen.scope import Scope
 from seqwarrant.runner.gating.gate import FROZEN_PLAN, Gate, plan_of_submitted_job
 from seqwarrant.runner.gating.recorder import Recorder
-from seqwarrant.runner.wiring import dag, importing, invocation, resources
+from seqwarrant.runner.wiring import cohorts, dag, importing, invocation, resources
 from seqwarrant.runner.wiring.scheduler import GatedScheduler
 from seqwarrant.spec.errors import UserError, explained
 from seqwarrant.storage.garbage import collect_seldom
@@ -168,13 +168,14 @@ class _Hooks:
         with patch.object(SnakemakeJob, "output_mintime", property(_no_time)):
             original()
         dag.spare_unaffected(workflow.dag)
-        dag.hasten_groups(workflow.dag)
+        cohorts.hasten_groups(workflow.dag)
         dag.take_turns_at_conda(workflow)
         if self._dry:
             self._foresee_refusal()
         if self._for_real:
             # Our own lock is held. Snakemake's would outlive a killed head, and need --unlock.
             workflow.persistence.lock = nullcontext
+            cohorts.shorten_records(workflow.persistence)
             for job in self._steps():
                 gate.require_within_budget(self._planned[job], resources.asked_by(job))
             gate.require_ready([self._planned[job] for job in self._steps()], self._executor)
