@@ -6,6 +6,7 @@ A suite is a module here with `rows(data, scratch)`. It exits if it and a peer d
 """
 
 import argparse
+import compileall
 import json
 import re
 from dataclasses import asdict
@@ -24,14 +25,14 @@ SUITES = (
     "annotation",
     "pgx",
     "scale",
+    "gate",
     "commands",
     "audit",
     "service",
 )
 PAGE = ROOT / "docs" / "performance.md"
-FIGURES = (
-    ROOT / "benchmarks" / "figures.json"
-)  # Lets one suite run without losing the others' rows.
+# Lets one suite run without losing the others' rows.
+FIGURES = ROOT / "benchmarks" / "figures.json"
 
 
 def table(rows: list[Row]) -> str:
@@ -59,6 +60,8 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with hg002-grch38/ and splicing/")
     parser.add_argument("suites", nargs="*", help=f"default: {' '.join(SUITES)}")
     arguments = parser.parse_args()
+    for source in ("src", "agent"):  # As installing a wheel does.
+        compileall.compile_dir(ROOT / source, quiet=1)
     for suite in arguments.suites or SUITES:
         measured = []
         with TemporaryDirectory() as scratch:

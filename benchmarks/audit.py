@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.commands import SNAKEMAKE, cohort
-from benchmarks.measure import SEQWARRANT, Row, run
+from benchmarks.gate import cohort
+from benchmarks.measure import SEQWARRANT, SNAKEMAKE, Row, run
 from seqwarrant.governance.project import Project
 from seqwarrant.runner.projects.demo import KEY
 
 ENTRIES = 100_000
-_OWN = ("seq", "prev", "hash")  # The ledger sets these.
+
+
+def facts(entry: dict) -> dict:
+    """Without what the ledger sets."""
+    return {key: value for key, value in entry.items() if key not in ("seq", "prev", "hash")}
 
 
 def rows(data: Path, scratch: Path) -> Iterator[Row]:
@@ -22,10 +26,7 @@ def rows(data: Path, scratch: Path) -> Iterator[Row]:
         while (length := len(ledger.entries())) < total:
             shift = length + 1 - first[0]["seq"]
             ledger.extend(
-                [
-                    {k: v + shift if k == "job" else v for k, v in entry.items() if k not in _OWN}
-                    for entry in first
-                ]
+                [{k: v + shift if k == "job" else v for k, v in facts(e).items()} for e in first]
             )
         cells = {"Entries": f"{length:,}", "MB": f"{ledger.path.stat().st_size / 1e6:.2f}"}
         for command in (["verify"], ["status"], ["log"], ["trace", "results/variants.tsv"]):

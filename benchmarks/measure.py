@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -12,6 +13,8 @@ from typing import NamedTuple
 ROOT = Path(__file__).parents[1]
 PEERS = ROOT / "build" / "peers"
 SEQWARRANT = [sys.executable, "-m", "seqwarrant"]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--cores", "2", "--quiet", "all"]
+SNAKEMAKE += ["--max-jobs-per-timespan", "100000/1s"]
 
 
 class Usage(NamedTuple):
@@ -37,6 +40,7 @@ def run(command: list, env: dict[str, str] | None = None, cwd: Path | None = Non
             list(map(str, command)),
             env=os.environ | (env or {}),
             cwd=cwd,
+            stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
         )
@@ -46,3 +50,8 @@ def run(command: list, env: dict[str, str] | None = None, cwd: Path | None = Non
             output.seek(0)
             sys.exit(f"{command} failed:\n{output.read().decode(errors='replace')[-4000:]}")
     return Usage(wall, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+
+
+def require_timed(offered: Iterable[str], timed: Iterable[str]) -> None:
+    if missed := sorted({*offered} - {*timed}):
+        sys.exit(f"Nothing times {', '.join(missed)}. Add each to the benchmark.")
