@@ -36,7 +36,7 @@ def slurm(home):
         env = os.environ | {"LOCAL_SLURM_DIR": folder, "LOCAL_SLURM_PORT": str(port)}
         tool = ROOT / "tests/tools/local-slurm"
         subprocess.run([tool, "up"], env=env, check=True)
-        yield env | {"SLURM_CONF": f"{folder}/slurm.conf", "PATH": f"{folder}/bin:{env['PATH']}"}
+        yield env | {"SLURM_CONF": f"{folder}/slurm.conf"}
         subprocess.run([tool, "down"], env=env, check=True)
 
 
@@ -66,8 +66,8 @@ def test_a_study_survives_its_mishaps_and_gives_the_tables_of_a_local_run(
     pilot = "results/calls/A.counts.json"
     late = ["--set-resources", "reference:slurm_extra='--begin=now+600'"]
 
-    # The head process is killed, and its job stays in the queue.
-    run = lab.start(pilot, *options, *late, env=slurm)
+    # The head process, itself in a job, is killed, and its job stays in the queue.
+    run = lab.start(pilot, *options, *late, env=slurm | {"SLURM_JOB_ID": "999"})
     orphan = lab.wait_for("queued")["id"]
     run.kill()
     ended(run)

@@ -25,7 +25,7 @@ from seqwarrant.governance.refusal import Faulty, Refusal
 from seqwarrant.runner.frozen.scope import Scope
 from seqwarrant.runner.gating.gate import FROZEN_PLAN, Gate, plan_of_submitted_job
 from seqwarrant.runner.gating.recorder import Recorder
-from seqwarrant.runner.wiring import cohorts, dag, importing, invocation, resources
+from seqwarrant.runner.wiring import cohorts, dag, importing, invocation, resources, slurm
 from seqwarrant.runner.wiring.scheduler import GatedScheduler
 from seqwarrant.spec.errors import UserError, explained
 from seqwarrant.storage.garbage import collect_seldom
@@ -49,6 +49,7 @@ def install(workflow: Any) -> Scope | None:
     if not all(hasattr(owner, name) for owner, name in needed):
         raise ApiError("The gate does not fit this Snakemake. Reinstall seqwarrant.")
     collect_seldom()
+    slurm.keep_configuration()
     try:
         write_for_group(Path(), Path(".snakemake"), Path(".snakemake/log"))
         if not workflow.is_main_process:

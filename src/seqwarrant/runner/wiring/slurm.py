@@ -1,12 +1,36 @@
-"""How often the head process asks Slurm about its jobs, and what it keeps of the answer."""
+"""Where Snakemake's Slurm plugins fall short: finding Slurm, polling, and why a job failed."""
 
 import asyncio
+import os
 import re
+import subprocess
 import time
+from importlib import import_module
+from types import SimpleNamespace
 from typing import Any
 
 PLUGIN = "snakemake_executor_plugin_slurm"
 _LONGEST_PAUSE = 60  # Seconds. By default, Slurm forgets a job five minutes after its end.
+
+
+def keep_configuration() -> None:
+    """Inside a job the plugins drop SLURM_CONF, which is all that leads to Slurm on some sites."""
+    if "SLURM_CONF" not in os.environ:
+        return
+    kept = {"SLURM_CONF": os.environ["SLURM_CONF"]}
+    head: Any = import_module(PLUGIN)
+    step: Any = import_module(f"{PLUGIN}_jobstep")
+    delete = head.delete_slurm_environment
+
+    def delete_the_rest() -> None:
+        delete()
+        os.environ.update(kept)
+
+    def start(*args: Any, env: dict[str, str], **options: Any) -> Any:
+        return subprocess.Popen(*args, env=env | kept, **options)
+
+    head.delete_slurm_environment = delete_the_rest
+    step.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": start})
 
 
 def pause(least: float, quiet: float) -> float:
