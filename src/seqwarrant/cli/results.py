@@ -1,6 +1,7 @@
 """`seqwarrant results`."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -95,7 +96,7 @@ def _print_tsv(found: "Found") -> None:
     with TemporaryDirectory() as scratch:
         write_table([found.rows], file := Path(scratch, "rows.tsv"))
         with file.open(encoding="utf-8") as lines:
-            sys.stdout.writelines(lines)
+            shutil.copyfileobj(lines, sys.stdout)
     print(_legend(found, found.layers), file=sys.stderr)
 
 

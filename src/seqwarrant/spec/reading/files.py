@@ -49,10 +49,10 @@ def parse_json(text: str | bytes, where: str) -> Any:
     level: list[Any] = [[value]]
     for _ in range(MAX_JSON_DEPTH + 1):
         inner = (part.values() if isinstance(part, dict) else part for part in level)
-        level = [item for items in inner for item in items if isinstance(item, dict | list)]
-    if level:
-        raise UserError(f"{where} is over the limit of {MAX_JSON_DEPTH} levels. Simplify it.")
-    return value
+        level = [item for items in inner for item in items if type(item) in (dict, list)]
+        if not level:
+            return value
+    raise UserError(f"{where} is over the limit of {MAX_JSON_DEPTH} levels. Simplify it.")
 
 
 def read_json(path: Path) -> Any:

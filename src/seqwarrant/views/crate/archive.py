@@ -15,13 +15,16 @@ from seqwarrant.views.crate.contents import METADATA
 # A zip may unpack to this many times its size, and to the floor whatever its size.
 _GROWTH, _FLOOR = 100, 2**28
 _BLOCK = 4096  # What even an empty file costs.
+_PACKED = (b"\x1f\x8b", b"CRAM", b"PAR1")  # How gzip, BAM, CRAM and parquet begin.
 
 
 def pack(folder: Path, out: Path) -> Path:
     with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for path in sorted(folder.rglob("*")):
             if path.is_file():
-                archive.write(path, path.relative_to(folder))
+                with path.open("rb") as file:
+                    is_packed = file.read(4).startswith(_PACKED)
+                archive.write(path, path.relative_to(folder), ZIP_STORED if is_packed else None)
     return out
 
 
