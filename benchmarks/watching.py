@@ -19,7 +19,7 @@ def watch(study: Study) -> None:
     root = study.lab.home / "facility"
     study.do("init", root, "--approver", "ada=ada.pub", cwd=study.lab.home)
     template = plan(study) | {"annotate": [], "score": [], "compare": []}
-    template["standing"] = {"folder": "drop"}
+    template["standing"] = {"folder": "drop", "runs": study.samples + 1}
     (root / "config/config.yaml").write_text(yaml.safe_dump(template))
     (drop := root / "drop").mkdir()
     study.do("approve", "--standing", "--key", study.lab.home / "ada", "--yes", cwd=root)
