@@ -112,7 +112,7 @@ def _small_only(study: Study, data: Path) -> None:
     """Other suites time these at scale, or they take no input."""
     folder, time = study.lab.home, study.time
     files = ["-I", folder / "samples/S1.vcf.gz", "-O", folder / "out.vcf"]
-    time("score", *files, "-R", study.fasta, "-A", study.genes, "--model", "ci-spliceai")
+    time("score -D 50", *files, "-R", study.fasta, "-A", study.genes, "--model", "ci-spliceai")
     time("annotate", *files, "--source", f"kg={folder / SITES}:AF")
     case = min((data / "pgx/cases").rglob("*.vcf*"))
     time("pgx", "-I", case, "-O", folder / "pgx.tsv", "--definitions", data / "pgx/definitions")

@@ -12,13 +12,18 @@ from seqwarrant.runner.projects.demo import KEY, demo_project
 # Each job only creates its outputs, so that nothing hides what the head process costs.
 EMPTY_JOBS = """
 shell.prefix('''seqwarrant() {{ for word; do case $word in work/*|results/*)
-    [ -e $word ] || : >$word; case $word in *.vcf.gz) : >>$word.tbi;; *.fa) : >>$word.fai;; esac
+    [ -e $word ] || : >$word; case $word in *.vcf.gz) : >>$word.tbi;; *.fa) : >>$word.fai;;
+    results/twins/*.json) : >>${{word%json}}html;; esac
 esac; done; }}; ''')
 """
+# It keeps the speed-ups that come with the gate, which would otherwise hide its cost.
 NO_GATE = """
 from pathlib import Path
 from seqwarrant.runner.frozen import samples
-from seqwarrant.runner.wiring import hooks
+from seqwarrant.runner.wiring import cohorts, hooks
+from seqwarrant.storage.garbage import collect_seldom
+collect_seldom()
+onstart: cohorts.shorten_records(workflow.persistence)
 hooks.install = lambda _: samples.FrozenPlan.model_validate_json(Path("frozen.json").read_text())
 """
 
