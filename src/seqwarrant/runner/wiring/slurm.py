@@ -26,8 +26,8 @@ def keep_configuration() -> None:
         delete()
         os.environ.update(kept)
 
-    def start(*args: Any, env: dict[str, str], **options: Any) -> Any:
-        return subprocess.Popen(*args, env=env | kept, **options)
+    def start(command: str, env: dict[str, str], **options: Any) -> Any:
+        return subprocess.Popen(command, env=env | kept, **options)
 
     head.delete_slurm_environment = delete_the_rest
     step.subprocess = SimpleNamespace(**vars(subprocess) | {"Popen": start})
