@@ -1,4 +1,6 @@
+import gc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -69,3 +71,15 @@ def test_an_upload_is_needed_until_its_run_ends(queue):
     assert ([run.run_id for run in runs.needing("u1")], runs.needing("u2")) == ([run_id], [])
     runs.cancel(run_id)
     assert not runs.needing("u1")
+
+
+def test_a_thread_that_ends_leaves_no_file_open(lab, request):
+    """The server's pool drops its idle threads, and a server may not collect garbage for days."""
+    runs, counts = RunStore(Project(lab.root)), []
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    for _ in range(20):
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(runs.get, "absent").result() is None
+        counts.append(len([*Path("/dev/fd").iterdir()]))
+    assert counts[-1] <= counts[0]

@@ -2,8 +2,10 @@
 
 import sqlite3
 import threading
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from seqwarrant.governance.privacy.notes import private_folder
 from seqwarrant.governance.project import Project
@@ -34,6 +36,15 @@ CREATE TABLE tokens (
 """
 
 
+class _Opened:
+    """Closes as its thread ends. A bare connection is a cycle, and waits for the collector."""
+
+    def __init__(self, path: Path) -> None:
+        self.connection = sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
+        self.connection.row_factory = sqlite3.Row
+        weakref.finalize(self, self.connection.close).atexit = False  # A daemon may still use it.
+
+
 class Database:
     def __init__(self, service: Project) -> None:
         self.folder = private_folder(service).absolute() / "serve"
@@ -61,11 +72,10 @@ class Database:
     @property
     def connection(self) -> sqlite3.Connection:
         """This thread's own. A reader never waits for a writer."""
-        if not hasattr(self._threads, "connection"):
-            self._threads.connection = sqlite3.connect(self._path, 60, isolation_level=None)
-            self._threads.connection.row_factory = sqlite3.Row
-        connection: sqlite3.Connection = self._threads.connection
-        return connection
+        if not hasattr(self._threads, "opened"):
+            self._threads.opened = _Opened(self._path)
+        opened: _Opened = self._threads.opened
+        return opened.connection
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
