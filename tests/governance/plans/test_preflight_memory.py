@@ -47,3 +47,20 @@ def test_a_file_that_has_become_faulty_is_refused_each_time(lab, opened):
         with pytest.raises(UserError, match="no whole number"):
             examine(Project(lab.root))
     assert opened == ["A", "C"] * 2
+
+
+def test_a_new_column_in_the_sheet_is_checked_in_a_file_that_is_unchanged(lab, opened):
+    rows = "A\tdata/A.vcf\t\nB\tdata/B.vcf\tabsent\nC\tdata/C.vcf\t\n"
+    (lab / "config/samples.tsv").write_text(f"sample\tvcf\tvcf_sample\n{rows}")
+    with pytest.raises(UserError, match=r"row 3: .*absent"):
+        examine(Project(lab.root))
+    assert opened == ["A", "B"]
+
+
+def test_of_a_files_contigs_only_those_spelled_otherwise_are_kept(lab, opened):
+    (lab / "data/B.vcf").write_text((lab / "data/B.vcf").read_text().replace("chr1", "1"))
+    examine(Project(lab.root))
+    lab.plan(purpose="Another")
+    assert examine(Project(lab.root)).findings.renamed == {"B": {"1": "chr1"}}
+    assert opened == ["A", "B", "A"]
+    assert "chr2" not in (lab / "work/cache/inspections.json").read_text()

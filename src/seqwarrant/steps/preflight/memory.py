@@ -28,7 +28,9 @@ class Memory:
 
     def note(self, sample: str, found: Inspection) -> None:
         if not found.problems:
-            self._kept[self._keys[sample]] = vars(found) | {"alleles": None}
+            # Only these are reported, and GRCh38 with its decoys has over 3,000 contigs.
+            respelled = {its: ours for its, ours in found.contigs.items() if its != ours}
+            self._kept[self._keys[sample]] = vars(found) | {"alleles": None, "contigs": respelled}
 
     def save(self) -> None:
         with suppress(OSError):  # The folder may be read-only.
