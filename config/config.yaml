@@ -12,7 +12,7 @@ reference:
 
 # For samples that come as reads. Remove it if all are VCFs.
 call:
-  caller: deepvariant  # or bcftools, which needs no installing
+  caller: deepvariant  # deepvariant | bcftools, which needs no installing
   # image: resource:deepvariant-1.10.0  # or `module:`, or `conda:`; else run_deepvariant on PATH
 
 # annotate:

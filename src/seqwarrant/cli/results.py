@@ -131,7 +131,8 @@ def _cell(value: object) -> str:
 
 
 def _legend(found: "Found", layers: dict[str, str]) -> str:
-    lines = [f"{len(found.rows):,} of {found.total:,} matching rows."]
+    count = f"{len(found.rows):,} of {found.total:,} matching rows."
+    lines = [count if found.total else "No row matches."]
     for layer in dict.fromkeys(layers.values()):
         lines.append(f"{layer}: {', '.join(name for name in layers if layers[name] == layer)}")
     return "\n".join(lines)

@@ -140,6 +140,7 @@ def test_every_format_gives_the_rows_and_their_layers_and_runs_nothing(scored):
     table = scored.cli("results").ok().stdout
     assert variant in table
     assert "derived scores: near_score, far_score" in table
+    assert scored.cli("results", "--min-score", "2").ok().stdout == "No row matches.\n"
     answer = scored.cli("results", "--variant", variant, "--json").ok().json
     assert (answer["rows"], answer["layers"]["pop_AF"]) == ([row], "database annotation")
     tsv = scored.cli("results", "--tsv").ok().stdout
