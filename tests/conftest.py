@@ -72,6 +72,14 @@ def _finished_lab(tmp_path_factory, _new_lab):
     return built_once(tmp_path_factory, "finished", build)
 
 
+@pytest.fixture(autouse=True)
+def _usual_umask():
+    """Commands run in this process, and one in a group's project widens it."""
+    before = os.umask(0o022)
+    yield
+    os.umask(before)
+
+
 @pytest.fixture
 def lab(tmp_path, _new_lab):
     """A project with two VCF samples and one source, not yet approved."""
