@@ -7,7 +7,7 @@ import pytest
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.errors import UserError
-from seqwarrant.steps.preflight import plan
+from seqwarrant.steps.preflight import samples
 
 
 @pytest.fixture
@@ -18,9 +18,9 @@ def opened(lab, monkeypatch):
         (lab / f"data/{name}.vcf").write_text(f"{head}\tother\n{body.splitlines()[0]}\n")
     lab.sheet("A", "B", "C")
     examine(Project(lab.root))
-    names, inspect = [], plan.inspect_vcf
+    names, inspect = [], samples.inspect_vcf
     monkeypatch.setattr(
-        plan, "inspect_vcf", lambda path, *rest: names.append(path.stem) or inspect(path, *rest)
+        samples, "inspect_vcf", lambda path, *rest: names.append(path.stem) or inspect(path, *rest)
     )
     return names
 
@@ -29,7 +29,7 @@ def test_a_new_sample_leaves_the_others_closed_and_the_findings_the_same(lab, op
     shutil.copy(lab / "data/B.vcf", lab / "data/D.vcf")
     lab.sheet("D", "A", "B", "C")
     findings = examine(Project(lab.root)).findings
-    assert opened == ["A", "D"]
+    assert sorted(opened) == ["A", "D"]
     assert "row 4: data/B.vcf names the sample 'other'" in " ".join(findings.notes)
     shutil.rmtree(lab / "work/cache")
     assert examine(Project(lab.root)).findings == findings
@@ -38,7 +38,7 @@ def test_a_new_sample_leaves_the_others_closed_and_the_findings_the_same(lab, op
 def test_new_regions_open_every_sample(lab, opened):
     lab.plan(regions=["chr2"])
     assert examine(Project(lab.root)).findings.records["B"] == 0
-    assert opened == ["A", "B", "C"]
+    assert sorted(opened) == ["A", "B", "C"]
 
 
 def test_a_file_that_has_become_faulty_is_refused_each_time(lab, opened):
@@ -46,7 +46,7 @@ def test_a_file_that_has_become_faulty_is_refused_each_time(lab, opened):
     for _ in range(2):
         with pytest.raises(UserError, match="no whole number"):
             examine(Project(lab.root))
-    assert opened == ["A", "C"] * 2
+    assert sorted(opened) == ["A", "A", "C", "C"]
 
 
 def test_a_new_column_in_the_sheet_is_checked_in_a_file_that_is_unchanged(lab, opened):
@@ -54,7 +54,7 @@ def test_a_new_column_in_the_sheet_is_checked_in_a_file_that_is_unchanged(lab, o
     (lab / "config/samples.tsv").write_text(f"sample\tvcf\tvcf_sample\n{rows}")
     with pytest.raises(UserError, match=r"row 3: .*absent"):
         examine(Project(lab.root))
-    assert opened == ["A", "B"]
+    assert sorted(opened) == ["A", "B"]
 
 
 def test_of_a_files_contigs_only_those_spelled_otherwise_are_kept(lab, opened):
@@ -62,5 +62,15 @@ def test_of_a_files_contigs_only_those_spelled_otherwise_are_kept(lab, opened):
     examine(Project(lab.root))
     lab.plan(purpose="Another")
     assert examine(Project(lab.root)).findings.renamed == {"B": {"1": "chr1"}}
-    assert opened == ["A", "B", "A"]
+    assert sorted(opened) == ["A", "A", "B"]
     assert "chr2" not in (lab / "work/cache/inspections.json").read_text()
+
+
+def test_samples_that_are_opened_at_once_each_keep_their_own_findings(lab):
+    head, _, body = (lab / "data/A.vcf").read_text().partition("\tA\n")
+    counts = {f"S{number}": number % 3 + 1 for number in range(40)}
+    for name, count in counts.items():
+        rows = "".join(body.splitlines(keepends=True)[:count])
+        (lab / f"data/{name}.vcf").write_text(f"{head}\t{name}\n{rows}")
+    lab.sheet(*counts)
+    assert examine(Project(lab.root)).findings.records == counts

@@ -8,28 +8,27 @@ import polars as pl
 
 from seqwarrant.genome.alleles import overlapping
 from seqwarrant.genome.genes import read_genes
-from seqwarrant.genome.htslib import quietly
 from seqwarrant.genome.reference import Reference
-from seqwarrant.spec.errors import UserError, collecting
+from seqwarrant.spec.errors import collecting
 from seqwarrant.spec.findings import Findings
 from seqwarrant.spec.plan import Only, Plan
 from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.regions import Region
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.steps.calling.ploidy import ploidy, sex_contigs
-from seqwarrant.steps.preflight.alignments import inspect_reads
 from seqwarrant.steps.preflight.analyses import inspect_gwas, inspect_saturation
 from seqwarrant.steps.preflight.inspection import Inspection
 from seqwarrant.steps.preflight.memory import Memory
 from seqwarrant.steps.preflight.pgx import inspect_pgx
 from seqwarrant.steps.preflight.repeats import folded
+from seqwarrant.steps.preflight.samples import inspect_samples, inspecting
 from seqwarrant.steps.preflight.scoring import (
     evenly_spread,
     narrowing_problems,
     reference_problems,
     seconds_an_allele,
 )
-from seqwarrant.steps.preflight.variants import inspect_source, inspect_vcf
+from seqwarrant.steps.preflight.variants import inspect_source
 
 
 def preflight(
@@ -41,20 +40,17 @@ def preflight(
     renamed: dict[str, dict[str, str]] = {}
     records: dict[str, int] = {}
 
-    @contextmanager
-    def about(where: str, name: str = "") -> Iterator[Inspection]:
-        found = Inspection()
-        try:
-            with quietly():
-                yield found
-        except UserError as error:
-            found.problems += error.problems
-        except OSError as error:
-            found.problems.append(f"{error.filename} cannot be read: {error.strerror or error}.")
+    def tell(where: str, name: str, found: Inspection) -> None:
         problems.extend(f"{where}: {problem}" for problem in found.problems)
         notes.extend(f"{where}: {note}" for note in found.notes)
         if respelled := {its: ours for its, ours in found.contigs.items() if its != ours}:
             renamed.setdefault(name, {}).update(respelled)
+
+    @contextmanager
+    def about(where: str, name: str = "") -> Iterator[Inspection]:
+        with inspecting() as found:
+            yield found
+        tell(where, name, found)
 
     reference, scope, genes, typical = None, [], None, None
     with about("reference.fasta"):
@@ -79,16 +75,11 @@ def preflight(
 
     chosen, most = None if regions is None else scope, 0
     on_x_or_y = bool(reference and sex_contigs(reference, scope))
-    for sample in samples:
-        with about(where := f"{plan.samples} row {sample.row}") as found:
+    for sample, found in inspect_samples(samples, reference, chosen, memory):
+        with about(where := f"{plan.samples} row {sample.row}") as calling:
             if sample.reads:
-                _check_calling(plan, sample, chosen is None, on_x_or_y, found)
-        with about(where, sample.sample) as found:
-            if not (memory and memory.recall(sample.sample, found)):
-                inspect = inspect_reads if sample.reads else inspect_vcf
-                inspect(typed_path(sample.path), sample, reference, chosen, found)
-                if memory and reference:
-                    memory.note(sample.sample, found)
+                _check_calling(plan, sample, chosen is None, on_x_or_y, calling)
+        tell(where, sample.sample, found)
         if found.records > most:
             typical, most = found.alleles, found.records
         records[sample.sample] = found.records
