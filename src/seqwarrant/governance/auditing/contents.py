@@ -1,7 +1,7 @@
 """Holding a project's files against the digests that its record gives them."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -46,6 +46,11 @@ def walk(folder: Path) -> Iterator[Path]:
             yield path
 
 
+def closed_among(walked: Mapping[str, Path]) -> tuple[str, ...]:
+    """The names of the folders that `walk` could not enter, each with its slash."""
+    return tuple(f"{name}/" for name, p in walked.items() if p.is_dir() and not p.is_symlink())
+
+
 def if_readable(digest: Digests, path: Path) -> str | None:
     """What is no plain file has an empty digest."""
     try:
@@ -63,12 +68,12 @@ def of_results(
     here = {name: path for name, path in found.items() if name in recorded}
     with ThreadPoolExecutor() as pool:
         actual = dict(zip(here, pool.map(partial(if_readable, digest), here.values()), strict=True))
-    closed = {f"{name}/" for name, path in found.items() if path.is_dir() and not path.is_symlink()}
+    closed = closed_among(found)
     owners = {sha256: name for name, sha256 in recorded.items()}
     for name in sorted(recorded.keys() | found.keys()):
         if f"{name}/" in closed and any(each.startswith(f"{name}/") for each in recorded):
             result.faults.append(f"{name}/ {UNREADABLE}")
-        elif name not in found and name.startswith(tuple(closed)):
+        elif name not in found and name.startswith(closed):
             continue
         elif name not in recorded and any(name in job["outputs"] for job in history.open.values()):
             result.faults.append(

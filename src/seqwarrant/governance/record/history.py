@@ -103,9 +103,8 @@ class History:
             return False
         if "targets" in self.run:  # One that is out of date is set aside as a run starts.
             return all(path in self.made for path in self.run["targets"])
-        return bool(
-            self.run.get("jobs", 0) >= sum(self.run.get("pending", {}).values())
-        )  # An older ledger.
+        # An older ledger names no targets, so its counts of jobs must serve.
+        return bool(self.run.get("jobs", 0) >= sum(self.run.get("pending", {}).values()))
 
     def digest(self, path: str) -> str | None:
         return self.made[path]["outputs"][path] if path in self.made else None

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel, Field, ValidationError
 
-from seqwarrant.governance.auditing.contents import UNREADABLE, if_readable, walk
+from seqwarrant.governance.auditing.contents import UNREADABLE, closed_among, if_readable, walk
 from seqwarrant.governance.auditing.verify import Verdict, verify
 from seqwarrant.governance.plans.inputs import LINKS
 from seqwarrant.governance.project import RESULTS, Project
@@ -100,10 +100,7 @@ def _disagreements(top: Record, files: list[_Entity]) -> Iterator[str]:
         for path in record.signed_files():
             known[record.prefix + path] = Known(digests.of_file(record.project.root / path))
     present = {p.relative_to(folder).as_posix(): p for p in walk(folder) if p.exists()}
-    closed = tuple(
-        f"{n}/" for n, path in present.items() if path.is_dir() and not path.is_symlink()
-    )
-    if closed:
+    if closed := closed_among(present):
         yield from (f"{name} {UNREADABLE}" for name in sorted(closed))
         return
     stated, hashed = {file.path: file for file in files}, partial(if_readable, digests.Digests())

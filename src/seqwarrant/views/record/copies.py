@@ -24,7 +24,11 @@ _REPORTED = ("results/summary.html", "results/report/")
 
 def names_of(project: Project, sha256: str) -> list[str]:
     """What the record holds with this content now, results first."""
-    names = (name for name, known in _present(project) if known == sha256)
+    return _holding(_present(project), sha256)
+
+
+def _holding(present: Iterable[tuple[str, str | None]], sha256: str) -> list[str]:
+    names = (name for name, known in present if known == sha256)
     return sorted(names, key=lambda name: not name.startswith(f"{RESULTS}/"))
 
 
@@ -32,9 +36,9 @@ def identify(project: Project, file: Path) -> Loose:
     """By content, whatever it is called. Raises where the record does not stand behind it."""
     if file.is_dir():
         raise UserError(f"{file} is a folder. Give --file for each file.")
-    sha256 = digests.of_file(file)
-    alike = [name for name, _ in _present(project) if PurePosixPath(name).name == file.name]
-    if names := names_of(project, sha256):
+    sha256, present = digests.of_file(file), list(_present(project))
+    alike = [name for name, _ in present if PurePosixPath(name).name == file.name]
+    if names := _holding(present, sha256):
         if alike and not set(alike) & set(names):
             raise UserError(f"{file} is not {some(alike)}: it holds what was made as {names[0]}.")
         return Loose(str(file), names, report=False)
