@@ -19,6 +19,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 
 NAME, BORN, RECORD = "Quillfeather", "1961-07-23", "MRN8675309"
+LATER = "1962-08-02"  # Over a year on, so that no key moves it back onto the planted date.
 WHO = f"{NAME}_{BORN}_{RECORD}"
 PLANTED = re.compile(rb"(?i)quillfeather|1961-?07-?23|8675309")
 BAM, VCF = f"data/{WHO}.bam", f"data/{WHO}.vcf.gz"
@@ -70,7 +71,7 @@ def ward(lab):
     (lab / "config/samples.tsv").write_text(
         "sample\treads\tvcf\tvcf_sample\tsubject\tdate\tborn\n"
         f"{NAME}-1\t{BAM}\t\t\t{RECORD}\t{BORN}\t{BORN}\n"
-        f"{NAME}-2\t\t{VCF}\t{WHO}\t{RECORD}\t1961-08-02\t{BORN}\n"
+        f"{NAME}-2\t\t{VCF}\t{WHO}\t{RECORD}\t{LATER}\t{BORN}\n"
     )
     lab.plan(data_class="patient", call={"caller": "bcftools"})
     lab.policy(data_classes=["patient"], requesters=lab.people("bob"))
@@ -146,7 +147,7 @@ def test_the_signed_samples_keep_their_subject_their_interval_and_their_column(w
     rows = examine(Project(ward.root)).covers.samples
     first, second = sorted(map(Sample.model_validate, rows), key=lambda sample: sample.date)
     assert first.subject == second.subject
-    assert (second.date - first.date).days == 10
+    assert (second.date - first.date).days == 375
     (entry,) = Pseudonyms(Project(ward.root)).look_up(first.subject)
     assert (date.fromisoformat(BORN) - first.date).days == entry.days_earlier > 0
     assert second.vcf_sample == "column:2"
