@@ -8,7 +8,7 @@ rule genotypes:
         regions=REGIONS,
     output:
         genotypes="work/genotypes/{sample}.parquet",
-        counts="results/calls/{sample}.counts.json",
+        counts=COUNTS,
     log:
         "logs/genotypes/{sample}.log",
     group:
@@ -26,7 +26,7 @@ rule genotypes:
 
 rule merge:
     input:
-        samples=expand(rules.genotypes.output.genotypes, sample=plan.samples),
+        samples=expand(rules.genotypes.output.genotypes, sample=plan.cohort),
         reference=rules.reference.output,
     output:
         alleles=ALLELES,

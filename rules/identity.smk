@@ -26,7 +26,7 @@ rule diploid_x:
 
 rule identity:
     input:
-        genotypes=expand(rules.genotypes.output.genotypes, sample=plan.samples),
+        genotypes=expand(rules.genotypes.output.genotypes, sample=plan.cohort),
         diploid_x=expand(rules.diploid_x.output, sample=plan.called_as_male),
         reference=rules.reference.output,
         genes=GENES,
@@ -44,7 +44,7 @@ rule identity:
         mem_mb=plan.memory(4000),
         runtime=plan.minutes(60),
     params:
-        sexes=[sample.sex or "unknown" for sample in plan.samples.values()],
+        sexes=[sample.sex or "unknown" for sample in plan.cohort.values()],
         people=plan.people,
     shell:
         "seqwarrant step steps.identity.check.identity --genotypes {input.genotypes}"

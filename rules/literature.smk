@@ -14,7 +14,7 @@ rule literature:
         mem_mb=plan.memory(1000),
         runtime=plan.minutes(60),
     params:
-        samples=list(plan.samples),
+        samples=list(plan.cohort),
         searches=plan.searches,
     shell:
         "seqwarrant step steps.literature.search.literature --variants {input.variants}"

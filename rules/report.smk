@@ -35,7 +35,7 @@ rule summary:
     input:
         variants=rules.join.output.parquet,
         dictionary=rules.join.output.dictionary,
-        counts=expand(rules.genotypes.output.counts, sample=plan.samples),
+        counts=expand(rules.genotypes.output.counts, sample=plan.cohort),
         identity=IDENTITY,
         genes=GENES,
         pgx=plan.pgx_files,

@@ -147,9 +147,11 @@ def test_a_pilot(read, lab):
     page.through("seqwarrant init")
     assert 'slurm_account: "lab"' in (lab.home / "study/slurm/config.yaml").read_text()
     page.folder = lab.root
-    pilot, narrowed, _ = page.finish()
-    assert "import_vcf" in pilot.text and "variants.tsv" not in pilot.text
-    assert "+subset" in narrowed.text
+    shutil.copy(lab / "data/B.vcf", lab / "data/C.vcf")
+    lab.sheet("A", "B", "C")
+    pilot, calls = page.finish()
+    assert "variants.tsv" in pilot.text and "results/calls/C" not in pilot.text
+    assert "import_vcf" in calls.text and "variants.tsv" not in calls.text
 
 
 @follows("docs/shared-installation.md")

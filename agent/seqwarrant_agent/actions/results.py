@@ -29,6 +29,7 @@ _FEWEST = 10  # A smaller count, in a plan of one small region, is close to a ge
 class Rows(Frozen):
     total: int
     rows: list[dict[str, Any]]
+    caution: str | None = None
 
 
 class Counts(Frozen):
@@ -89,7 +90,7 @@ def query_scores(context: Context, wanted: Query) -> Rows:
         }
         for row in found.rows.to_dicts()
     ]
-    return Rows(total=found.total, rows=rows)
+    return Rows(total=found.total, rows=rows, caution=found.caution)
 
 
 # It takes no filter: a few counts under chosen filters would single out an allele.

@@ -82,7 +82,8 @@ def results(
     }
     found = query(project, Query.parse(wanted, "results"))
     if as_json:  # Rows go out without becoming Python objects: there may be millions.
-        head = json.dumps({"ok": True, "total": found.total, "layers": found.layers})
+        facts = {"total": found.total, "caution": found.caution, "layers": found.layers}
+        head = json.dumps({"ok": True, **facts})
         print(f'{head[:-1]}, "rows": {found.rows.write_json()}}}')
     elif tsv:
         _print_tsv(found)
@@ -133,6 +134,7 @@ def _cell(value: object) -> str:
 def _legend(found: "Found", layers: dict[str, str]) -> str:
     count = f"{len(found.rows):,} of {found.total:,} matching rows."
     lines = [count if found.total else "No row matches."]
+    lines += [f"{found.caution}."] * bool(found.caution)
     for layer in dict.fromkeys(layers.values()):
         lines.append(f"{layer}: {', '.join(name for name in layers if layers[name] == layer)}")
     return "\n".join(lines)

@@ -92,7 +92,7 @@ def _advice(state: "Status") -> Iterator[str]:
         if row := next((row for row in state.work if word in (row.reason or "")), None):
             yield cure.format(row.step)
     if state.newer_plan or not state.complete:
-        yield "Run snakemake with no target. It keeps what has finished."
+        yield "Run snakemake with no target or pilot. It keeps what has finished."
 
 
 def _print_work(rows: list["Work"]) -> None:

@@ -9,7 +9,7 @@ from seqwarrant.spec.identity import FINGERPRINTS, IDENTITY, Fingerprint, Flag, 
 from seqwarrant.spec.reading.files import parse_json, read_json
 from seqwarrant.spec.warrant import Release, Warrant
 
-_UNCHECKED = "Calls were made, but the run stopped short of the identity check."
+_UNCHECKED = "Calls were made, but the run stopped short of the whole cohort's identity check."
 
 
 def raised(project: Project) -> list[Flag]:
@@ -35,10 +35,12 @@ def unsigned(project: Project, release: Release) -> Iterator[str]:
 
 def _own(project: Project) -> list[Flag]:
     history, path = project.history, project.root / IDENTITY
-    if IDENTITY in history.made:
-        return Identity.parse(read_json(path), str(path)).flags if path.is_file() else []
+    made = IDENTITY in history.made
+    flags = Identity.parse(read_json(path), str(path)).flags if made and path.is_file() else []
+    if made and not history.pilot:  # A pilot's samples are compared with none of the others.
+        return flags
     called = tuple(n for n in _subjects(project) if f"results/calls/{n}.vcf.gz" in history.made)
-    return [Flag(kind="unchecked", samples=called, reason=_UNCHECKED)] if called else []
+    return [*flags, Flag(kind="unchecked", samples=called, reason=_UNCHECKED)] if called else flags
 
 
 def _subjects(project: Project) -> dict[str, str | None]:

@@ -106,5 +106,15 @@ class History:
         # An older ledger names no targets, so its counts of jobs must serve.
         return bool(self.run.get("jobs", 0) >= sum(self.run.get("pending", {}).values()))
 
+    @property
+    def pilot(self) -> list[str]:
+        """The samples that the last run was narrowed to, if it was."""
+        return list((self.run or {}).get("pilot", ()))
+
+    @property
+    def samples(self) -> list[str]:
+        """All of the last run's plan's."""
+        return [name for name in (self.run or {}).get("pending", ()) if name]
+
     def digest(self, path: str) -> str | None:
         return self.made[path]["outputs"][path] if path in self.made else None

@@ -1,7 +1,7 @@
 """A plan of samples, as its rules see it."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +30,7 @@ SNVS, PROXIES = "work/analyses/snvs/{region}.parquet", "work/analyses/proxies.pa
 SATURATION = "results/scores/saturation/{region}.parquet"
 GWAS = ("results/scores/gwas.parquet", "results/scores/gwas.tsv")
 COMPARISON = ("results/scores/comparison.parquet", "results/scores/disagreements.parquet")
+COUNTS = "results/calls/{sample}.counts.json"
 PGX, PGX_TABLE = "results/annotations/pgx/{sample}.json", "results/annotations/pgx.tsv"
 
 
@@ -37,7 +38,8 @@ class FrozenPlan(Scope):
     @property
     def rules(self) -> list[str]:
         first = ["inputs", "call", "cohort", "identity", *["pgx"] * bool(self.pgx)]
-        return [*first, "annotate", "score", "analyses", "literature", "report", "twins"]
+        last = ["report"] if self.pilot else ["report", "twins"]
+        return [*first, "annotate", "score", "analyses", "literature", *last]
 
     def models_of(self, command: str, params: dict[str, str]) -> list[ModelCard]:
         return [model_card(params["model"])] if command == "score" else []
@@ -66,6 +68,11 @@ class FrozenPlan(Scope):
     @cached_property
     def samples(self) -> dict[str, Sample]:
         return {row["sample"]: Sample.model_validate(row) for row in self.covers.samples}
+
+    @cached_property
+    def cohort(self) -> dict[str, Sample]:
+        """The samples that are joined."""
+        return {name: self.samples[name] for name in self.pilot or self.samples}
 
     @cached_property
     def sources(self) -> dict[str, Source]:
@@ -112,7 +119,7 @@ class FrozenPlan(Scope):
 
     @property
     def pgx_files(self) -> list[str]:
-        return [PGX.format(sample=name) for name in self.samples] if self.pgx else []
+        return [PGX.format(sample=name) for name in self.cohort] if self.pgx else []
 
     @property
     def searches(self) -> str:
@@ -136,13 +143,13 @@ class FrozenPlan(Scope):
 
     @property
     def called_as_male(self) -> list[str]:
-        return [name for name, s in self.samples.items() if s.reads and s.sex == "male"]
+        return [name for name, s in self.cohort.items() if s.reads and s.sex == "male"]
 
     @property
     def people(self) -> list[int]:
         """A number for each sample. Those of one subject share it."""
         first: dict[str | int, int] = {}
-        return [first.setdefault(s.subject or n, n) for n, s in enumerate(self.samples.values())]
+        return [first.setdefault(s.subject or n, n) for n, s in enumerate(self.cohort.values())]
 
     @property
     def dated(self) -> list[str]:
@@ -157,17 +164,30 @@ class FrozenPlan(Scope):
         """Its gVCF, where its caller writes one."""
         return f"results/calls/{sample}{'.g' * (sample in self.called_by('deepvariant'))}.vcf.gz"
 
+    def _gvcfs(self, samples: Container[str]) -> list[str]:
+        return [self.fullest_calls(n) for n in self.called_by("deepvariant") if n in samples]
+
+    @property
+    def _tables(self) -> list[str]:
+        pgx = [PGX_TABLE] * bool(self.pgx)
+        return ["results/summary.html", "results/variants.tsv", *self.analyses, *pgx]
+
     @property
     def targets(self) -> list[str]:
-        gvcfs = [f"results/calls/{name}.g.vcf.gz" for name in self.called_by("deepvariant")]
-        return [
-            "results/summary.html",
-            "results/variants.tsv",
-            *self.twin_files,
-            *gvcfs,
-            *self.analyses,
-            *[PGX_TABLE] * bool(self.pgx),
-        ]
+        return [*self._tables, *self.twin_files, *self._gvcfs(self.samples)]
+
+    @property
+    def goals(self) -> list[str]:
+        """A pilot makes no twin: one travels alone, and would pass for the whole plan's."""
+        return [*self._tables, *self._gvcfs(self.cohort)] if self.pilot else self.targets
+
+    @property
+    def reach(self) -> list[str]:
+        """The samples that a pilot leaves out keep their own results."""
+        others = dict.fromkeys(name for name in self.samples if name not in self.cohort)
+        own = [COUNTS, PGX] if self.pgx else [COUNTS]
+        files = [pattern.format(sample=name) for name in others for pattern in own]
+        return [*self.goals, *files, *self._gvcfs(others)]
 
     def weights(self, score: str) -> str | list[str]:
         return self.input(weights_name(self.scores[score].model))

@@ -29,6 +29,7 @@ class Scope(Frozen):
     warrant: str | None  # None in a dry run of a plan that is not approved.
     approval: Approval | None = None
     segments: dict[str, Segments]  # By score.
+    pilot: tuple[str, ...] = ()  # The samples that this run is narrowed to.
 
     @property
     def rules(self) -> list[str]:
@@ -37,7 +38,18 @@ class Scope(Frozen):
 
     @property
     def targets(self) -> list[str]:
+        """The plan is complete once it has these."""
         raise NotImplementedError
+
+    @property
+    def goals(self) -> list[str]:
+        """What this run makes, where no target is named."""
+        return self.targets
+
+    @property
+    def reach(self) -> list[str]:
+        """This run may make, or keep, these and all that leads to them."""
+        return self.goals
 
     def models_of(self, command: str, params: dict[str, str]) -> list[ModelCard]:
         """Those that a job runs."""

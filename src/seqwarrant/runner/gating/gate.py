@@ -22,7 +22,7 @@ from seqwarrant.governance.standing import templates
 from seqwarrant.runner.frozen.samples import FrozenPlan
 from seqwarrant.runner.frozen.scope import Scope
 from seqwarrant.runner.frozen.tool import FrozenRun
-from seqwarrant.runner.gating import orphans, reuse
+from seqwarrant.runner.gating import orphans, pilots, reuse
 from seqwarrant.runner.gating.jobs import Job
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.twin import Approval
@@ -58,7 +58,7 @@ def plan_of_submitted_job() -> Scope:
 class Gate:
     """Making one starts nothing and needs no warrant: a dry run does as much."""
 
-    def __init__(self, project: Project, proposal: Proposal) -> None:
+    def __init__(self, project: Project, proposal: Proposal, pilot: str | None = None) -> None:
         self.project, self._proposal = project, proposal
         self._code: dict[str, int] = {}
         self._superseded: set[int] = set()  # Entries of the jobs that this run must do again.
@@ -79,6 +79,7 @@ class Gate:
             warrant=sha256,
             approval=Approval(seq=entry["seq"], hash=entry["hash"]) if entry else None,
             segments={},
+            pilot=() if pilot is None else pilots.chosen(pilot, proposal.covers, self.history),
         )
         self.plan.find_segments(self.history, project.digests)
 
@@ -183,6 +184,7 @@ class Gate:
             executor=executor,
             jobs=jobs,
             targets=self.plan.targets,
+            pilot=self.plan.pilot,
             pending={name: pending[name] for name in [*self.plan.sample_names, ""]},
             renamed_contigs=self._proposal.findings.renamed,
         )

@@ -84,8 +84,9 @@ class _Hooks:
         self._recorder: Recorder | None = None
         self._for_real = self._dry = False
         self._copies: set[str] = set()  # Of the installed Snakefile, wherever they lie.
+        pilot = invocation.pilot(workflow)
         try:
-            self.gate: Gate | UserError = Gate(project, examine(project))
+            self.gate: Gate | UserError = Gate(project, examine(project), pilot)
         except UserError as error:
             self.gate = error
         except OSError as error:
@@ -191,7 +192,7 @@ class _Hooks:
             raise _shown(refusal) from None
 
     def _plan_jobs(self, gate: Gate) -> None:
-        self._planned = dag.Planned(self._workflow, gate.plan.targets, gate.given)
+        self._planned = dag.Planned(self._workflow, gate.plan.reach, gate.given)
         self._outdated = gate.stale(self._planned.jobs)
 
     def _steps(self) -> list[Any]:

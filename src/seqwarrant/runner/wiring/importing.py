@@ -9,6 +9,7 @@ from seqwarrant import __version__
 from seqwarrant.governance.project import PLAN, RESULTS
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.runner import SNAKEFILE
+from seqwarrant.runner.wiring.invocation import PILOT
 
 
 def require_installed_copy(workflow: Any) -> str:
@@ -37,7 +38,8 @@ def require_plain_module(workflow: Any) -> None:
             "Remove `prefix` and `replace_prefix` from the module: the ledger knows results by "
             "their paths. To keep them apart from other work, give the project its own folder.",
         )
-    if (config := module.globals["config"]) and config != load_configfile(PLAN):
+    config = {key: value for key, value in module.globals["config"].items() if key != PILOT}
+    if config and config != load_configfile(PLAN):
         raise Refusal(
             "the module's config is not the plan",
             f"Only {PLAN} is read and signed. Make the change there, and drop the module's "

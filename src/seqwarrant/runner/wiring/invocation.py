@@ -1,4 +1,4 @@
-"""The ways of starting Snakemake that the gate refuses, whatever the warrant says."""
+"""How Snakemake was started, and the ways that the gate refuses whatever the warrant says."""
 
 from collections.abc import Container
 from pathlib import Path
@@ -8,14 +8,23 @@ from seqwarrant.governance.plans.code import workflow_files
 from seqwarrant.governance.project import PLAN
 from seqwarrant.governance.refusal import Refusal
 
+PILOT = "pilot"  # The one key that --config may set. It narrows a run, and changes no plan.
+
+
+def pilot(workflow: Any) -> str | None:
+    """As it was typed: Snakemake's own reading would make 7 of a sample named 007."""
+    typed = dict(each.split("=", 1) for each in workflow.config_settings.config_args or ())
+    return typed.get(PILOT)
+
 
 def require_saved_plan(workflow: Any) -> None:
     settings = workflow.config_settings
     files = {Path(file).resolve() for file in settings.configfiles}
-    if settings.config or files - {PLAN.resolve()}:
+    if set(settings.config) - {PILOT} or files - {PLAN.resolve()}:
         raise Refusal(
             "the plan was overridden on the command line",
-            f"Drop --config and --configfile. Make the change in {PLAN}, and approve it.",
+            f"Drop --configfile, and any --config but {PILOT}=A,B. Make the change in {PLAN}, "
+            "and approve it.",
         )
 
 

@@ -24,6 +24,7 @@ def variants(project: Project, paging: Paging) -> Variants:
         rows=json.loads(found.rows.write_json()),  # It writes what is not finite as null.
         samples=saved.samples,
         scores=[entry.name for entry in saved.plan.score],
+        caution=found.caution,
     )
 
 

@@ -83,6 +83,7 @@ class Variants(BaseModel):
     rows: list[dict[str, Any]]
     samples: list[str]
     scores: list[str]
+    caution: str | None
 
 
 class FigureChoice(BaseModel):

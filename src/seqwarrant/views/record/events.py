@@ -58,8 +58,9 @@ def _signing(entry: Entry) -> str | None:
 def _run(entry: Entry) -> str | None:
     match entry:
         case {"event": "started", "warrant": warrant, "jobs": jobs, "executor": executor}:
+            pilot = f", a pilot of {some(entry['pilot'])}," if entry.get("pilot") else ""
             return (
-                f"A run of {counted(jobs, 'job')} started under warrant {warrant[:16]} "
+                f"A run of {counted(jobs, 'job')}{pilot} started under warrant {warrant[:16]} "
                 f"({executor}, seqwarrant {entry['version']})."
             )
         case {"event": "ended", "outcome": outcome, "unfinished": left}:

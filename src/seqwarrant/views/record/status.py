@@ -165,7 +165,8 @@ def doubted(project: Project) -> int:
     """Samples with an identity flag. Comparing child runs is dear, and left to the watcher."""
     with suppress(UserError):  # `verify` names a file that cannot be read.
         if IDENTITY in project.history.made and not project.history.children:
-            return len({name for flag in flags.raised(project) for name in flag.samples})
+            found = (flag for flag in flags.raised(project) if flag.kind != "unchecked")
+            return len({name for flag in found for name in flag.samples})
     return 0
 
 

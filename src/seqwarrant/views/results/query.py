@@ -49,6 +49,7 @@ class Found(NamedTuple):
     total: int
     rows: pl.DataFrame
     layers: dict[str, str]  # Each column's evidence layer.
+    caution: str | None
 
 
 class Order(NamedTuple):
@@ -79,7 +80,7 @@ def query(project: Project, q: Query, order: Order | None = None, offset: int = 
     else:
         shown = _sorted(rows, key, order.descending if order else True, offset, limit)
     layers = saved.layers
-    return Found(total, shown, {column: layers[column] for column in shown.columns})
+    return Found(total, shown, {column: layers[column] for column in shown.columns}, saved.caution)
 
 
 def _sorted(

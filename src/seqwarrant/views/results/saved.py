@@ -12,6 +12,7 @@ from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.layout import Scorer
 from seqwarrant.spec.plan import Plan, Score
 from seqwarrant.spec.warrant import Warrant
+from seqwarrant.views.words import pilot_caution
 
 VARIANTS, DICTIONARY = "results/variants.parquet", "results/dictionary.tsv"
 GENES = "work/reference/genes.parquet"
@@ -22,7 +23,7 @@ def how_to_make(project: Project) -> str:
     if project.history.complete is False:
         return (
             "Only a part of the plan has run: any calls and counts are in results/calls/. "
-            "Run `snakemake` with no target for the rest, or see `seqwarrant status`."
+            "Run `snakemake` with no target or pilot for the rest, or see `seqwarrant status`."
         )
     if project.history.children:
         return f"Each child run has its own results: change to its folder in {RUNS}/."
@@ -53,12 +54,16 @@ class Saved:
         self.project = project
         self.table = pl.scan_parquet(vouched(project, VARIANTS), glob=False)
         sha256 = project.history.made[VARIANTS]["warrant"]
-        self._covers = recorded(project, Warrant, sha256).covers
-        self.plan = Plan.parse(self._covers.plan, "the signed plan")
+        self.plan = Plan.parse(recorded(project, Warrant, sha256).covers.plan, "the signed plan")
 
     @property
     def samples(self) -> list[str]:
-        return [row["sample"] for row in self._covers.samples]
+        """The last run's, since a table of any others is set aside as a run starts."""
+        return self.project.history.pilot or self.project.history.samples
+
+    @property
+    def caution(self) -> str | None:
+        return pilot_caution(len(self.samples), len(self.project.history.samples))
 
     @property
     def dictionary(self) -> pl.DataFrame:

@@ -31,6 +31,7 @@ from seqwarrant.views.drawings.tracks import tracks
 from seqwarrant.views.pages import write_page
 from seqwarrant.views.record.plan import describe, signers
 from seqwarrant.views.results import tallies
+from seqwarrant.views.words import pilot_caution
 
 TOP_ROWS = 50
 EXAMPLES = 5
@@ -97,6 +98,7 @@ def summary(
         "frequencies": frequencies,
         "columns": {entry["column"]: entry for entry in columns.iter_rows(named=True)},
         "samples": samples,
+        "pilot": pilot_caution(len(samples), len(signed.covers.samples)),
         "identity": identity and Identity.parse(read_json(identity), str(identity)),
         "sample_plots": _sample_plots(samples),
         "left_out": dict(left_out.most_common()),

@@ -141,5 +141,6 @@ export default async function variants() {
     // Choosing a model drops the others' columns, which the table may be sorted by.
     load({ ...Object.fromEntries(wanted), sort: null, descending: false });
   });
-  return [card(null, form, fill(results, page(first))), opened];
+  const pilot = first.caution && notice("waits", first.caution, ["Run the whole plan for the rest."]);
+  return [pilot, card(null, form, fill(results, page(first))), opened];
 }
