@@ -4,9 +4,14 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 
+from seqwarrant.governance.plans.proposal import examine
+from seqwarrant.governance.project import Project
+from seqwarrant.governance.refusal import Refusal
+from seqwarrant.runner.gating.gate import Gate
 from tests.builders.project import ended
 from tests.conftest import ROOT
 
@@ -145,6 +150,26 @@ def test_an_input_changed_during_the_run_stops_it(lab):
     lab.replace("data/B.vcf", "0/1", "1/1")
     assert "B.vcf changed after it was approved" in ended(run).text
     assert not any("results/calls/B.vcf.gz" in job["outputs"] for job in lab.ledger("finished"))
+
+
+def test_a_job_under_which_the_code_changed_is_not_vouched_for(lab):
+    lab.append("Snakefile", 'shell.prefix(shell_prefix(False) + "echo >> Snakefile; ")\n')
+    lab.approve().ok()
+    assert lab.snakemake(cores=1).code != 0
+    reasons = [entry["reason"] for entry in lab.ledger("failed") + lab.ledger("refused")]
+    assert reasons == ["the workflow's code changed during the run"] * 2
+    assert (len(lab.ledger("submitted")), lab.ledger("finished")) == (1, [])
+
+
+def test_a_look_at_the_code_serves_only_the_jobs_that_had_ended(lab, monkeypatch):
+    monkeypatch.chdir(lab.root)
+    gate, early = Gate(Project(), examine(Project())), time.monotonic()
+    gate.require_same_code(early)
+    (lab / "Snakefile").unlink()
+    gate.require_same_code(early)
+    for _ in range(2):
+        with pytest.raises(Refusal, match="code changed during the run"):
+            gate.require_same_code(time.monotonic())
 
 
 def test_one_run_at_a_time(finished):

@@ -1,9 +1,9 @@
 """The gate: what may run, decided before the first job and again as each is submitted."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
@@ -32,6 +32,8 @@ from seqwarrant.storage.digests import Digests, of_value
 from seqwarrant.storage.links import point
 
 FROZEN_PLAN = "SEQWARRANT_FROZEN_PLAN"  # The variable through which a job on a node finds it.
+# A job takes longer than this to import its code, so a look that is any fresher would add nothing.
+_JOB_START_SECONDS = 0.05
 _KINDS: dict[str | None, type[Scope]] = {None: FrozenPlan, "tools": FrozenRun}
 
 
@@ -60,7 +62,8 @@ class Gate:
 
     def __init__(self, project: Project, proposal: Proposal, pilot: str | None = None) -> None:
         self.project, self._proposal = project, proposal
-        self._code: dict[str, int] = {}
+        self._code: dict[str, int] = {}  # Each file's ctime.
+        self._code_seen = 0.0  # Until when the code is known to be the approved one.
         self._superseded: set[int] = set()  # Entries of the jobs that this run must do again.
         self._links = {}
         for name, bound in proposal.covers.inputs.items():
@@ -204,16 +207,25 @@ class Gate:
     def require_warrant(self) -> None:
         assert self.plan.warrant
         warrants.require_in_force(self.project, self.plan.warrant, self._warrant)
-        self.require_same_code()
+        self.require_same_code(time.monotonic() - _JOB_START_SECONDS)
 
-    def require_same_code(self) -> None:
-        """Asked twice for each job, so the files are read only if one has been written to."""
-        with suppress(OSError):
-            if self._code and all(os.stat(p).st_ctime_ns == t for p, t in self._code.items()):  # noqa: PTH116
-                return
-        times = {str(path): path.stat().st_ctime_ns for path in workflow_files(Path()).values()}
-        _require_same_code(self.plan.covers, self.project.digests)
-        self._code = times
+    def require_same_code(self, until: float) -> None:
+        """One look serves every job that had ended by then, and reads files only after a write."""
+        if until < self._code_seen:
+            return
+        seen = time.monotonic()
+        if not self._code_is_untouched():
+            times = {str(path): path.stat().st_ctime_ns for path in workflow_files(Path()).values()}
+            _require_same_code(self.plan.covers, self.project.digests)
+            self._code = times
+        self._code_seen = seen
+
+    def _code_is_untouched(self) -> bool:
+        try:
+            same = (os.stat(path).st_ctime_ns == t for path, t in self._code.items())  # noqa: PTH116
+            return bool(self._code) and all(same)
+        except OSError:
+            return False
 
     def vouched(self, paths: Sequence[str]) -> dict[str, str]:
         """The digests of a job's inputs, each of them approved or made by a recorded job."""

@@ -54,13 +54,13 @@ class Recorder:
     def queued(self, jobs: Sequence[Job], scheduler_id: str) -> None:
         self._ledger.append("queued", jobs=[self._open[j.outputs] for j in jobs], id=scheduler_id)
 
-    def finish(self, job: Job) -> None:
+    def finish(self, job: Job, ended_by: float) -> None:
         """A job whose inputs or code changed under it is not vouched for."""
         digest = self._gate.project.digests
         if Path(job.outputs[0]).is_relative_to(PINS):
             digest.remember(**json.loads(Path(job.outputs[1]).read_bytes()))
         try:
-            self._gate.require_same_code()
+            self._gate.require_same_code(ended_by)
             inputs = self._gate.vouched(job.inputs)
         except Refusal as refusal:
             self.fail(job, refusal.reason)

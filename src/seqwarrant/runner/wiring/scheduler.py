@@ -1,5 +1,6 @@
 """Snakemake's scheduler, with the gate before each submission and the ledger after each job."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,7 @@ class GatedScheduler(JobScheduler):  # type: ignore[misc]
         self._planned, self._recorder = planned, recorder
         self.refusal: Refusal | None = None
         self._states: dict[Any, str] = {}
+        self._ended: dict[Any, float] = {}
         if type(self._executor).__module__ == slurm.PLUGIN:
             slurm.pace_polling(self._executor)
             slurm.keep_states(self._executor, self._states)
@@ -63,10 +65,16 @@ class GatedScheduler(JobScheduler):  # type: ignore[misc]
             jobs = [self._planned[job] for job in self._steps(info.job)]
             self._recorder.queued(jobs, str(info.external_jobid))
 
+    def _proceed(self, job: Any) -> None:
+        """An executor's word that a job has ended well."""
+        self._ended[job] = time.monotonic()
+        super()._proceed(job)
+
     def _finished_job(self, finished: Any) -> None:
+        ended_by = self._ended.pop(finished, time.monotonic())
         for job in self._steps(finished):
             try:
-                self._recorder.finish(self._planned[job])
+                self._recorder.finish(self._planned[job], ended_by)
             except Refusal as refusal:
                 self._stop(refusal)
 
