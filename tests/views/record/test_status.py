@@ -42,6 +42,17 @@ def test_status_sees_a_live_run(finished):
     assert rows(finished)["A"]["state"] == "interrupted"
 
 
+def test_a_run_that_ends_as_status_looks_is_not_called_interrupted(finished, monkeypatch):
+    ledger = again(finished, {"A": 0, "B": 0, "": 0})
+
+    def has_just_ended(_):
+        ledger.append("ended", outcome="completed", unfinished=[])
+        return False
+
+    monkeypatch.setattr(Project, "is_running", has_just_ended)
+    assert finished.cli("status", "--json").ok().json["run"] == "completed"
+
+
 def test_many_samples_are_folded_and_a_failure_stands_out(finished):
     names = [f"S{n}" for n in range(30)]
     ledger, made = again(finished, dict.fromkeys([*names, ""], 1)), {}

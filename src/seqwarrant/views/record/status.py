@@ -125,8 +125,10 @@ def _last_run(project: Project) -> Status:
     entries, history = project.ledger.entries(), project.history
     if not (start := history.run):
         return Status()
-    state = history.outcome or ("running" if project.is_running() else "interrupted")
-    work = _work(project, entries[entries.index(start) :], state == "running")
+    alive = not history.outcome and project.is_running()
+    # Read again, since a run may have ended well just before its lock was found free.
+    state = "running" if alive else project.history.outcome or "interrupted"
+    work = _work(project, entries[entries.index(start) :], alive)
     return Status(run=state, complete=history.complete, started=start["time"], work=work)
 
 
