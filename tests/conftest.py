@@ -4,14 +4,22 @@ from pathlib import Path
 
 import pytest
 from filelock import FileLock
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 pytest.register_assert_rewrite("tests.builders")
 
 from tests.builders.project import Lab, ended  # noqa: E402
 from tests.builders.weights import ci_spliceai, esm2, openspliceai, pangolin, spliceai  # noqa: E402, F401
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=50,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
@@ -43,6 +51,14 @@ def home():
         patch.setenv("SEQWARRANT_HOME", str(folder))
         patch.delenv("SEQWARRANT_SITE_POLICY", raising=False)
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _same_examples():
+    """Hypothesis also draws the constants of every module that an earlier test has imported."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(providers, "_get_local_constants", providers.Constants)
+        yield
 
 
 def built_once(tmp_path_factory, name, build):

@@ -1,7 +1,7 @@
 """A server on loopback that speaks AlphaGenome's protocol, and a genome with GRCh38's lengths."""
 
 import random
-import time
+import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -49,13 +49,14 @@ class Server(service.DnaModelServiceServicer):
     """Its scores are noise, seeded by the request. It first answers with each of `faults`."""
 
     def __init__(self):
-        self.requests, self.faults, self.delay = [], [], 0
+        self.requests, self.faults, self.silent = [], [], False
 
     def _take(self, requests, context):
         self.requests.append(request := next(requests))
         if (key := dict(context.invocation_metadata())["x-goog-api-key"]) != KEY:
             context.abort(grpc.StatusCode.PERMISSION_DENIED, f"{key} is no key")
-        time.sleep(self.delay)
+        if self.silent and context.add_callback((ended := threading.Event()).set):
+            ended.wait(120)
         if self.faults:
             context.abort(self.faults.pop(), "not now")
         assert request.interval.chromosome == request.variant.chromosome == "chr21"

@@ -2,11 +2,12 @@
 
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
 import time
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
@@ -144,16 +145,24 @@ class Lab:
             return ended(self.start(*arguments, env=env))
         return Outcome(*head.run(self.root, list(map(str, arguments))))
 
+    @contextmanager
+    def holding(self, step="", env=os.environ):
+        """The `env` for a run whose jobs, or those of one step, wait until the block has ended."""
+        (script := self.home / "hold.sh").write_text(
+            f"[[ $BASH_EXECUTION_STRING != *'tee logs/{step}'* ]] ||\n"
+            'while [ -e "$BASH_ENV" ]; do sleep 0.02; done\n'
+        )
+        try:
+            yield env | {"BASH_ENV": str(script)}
+        finally:
+            script.unlink()
+
     def ledger(self, event=None):
         lines = (self / "audit/ledger.jsonl").read_text().split("\n")[:-1]
         return [e for e in map(json.loads, lines) if event in (None, e["event"])]
 
     def wait_for(self, event, **facts):
-        for _ in range(6000):
-            if found := [e for e in self.ledger(event) if facts.items() <= e.items()]:
-                return found[0]
-            time.sleep(0.02)
-        raise AssertionError(f"no {event} entry with {facts}")
+        return until(lambda: [e for e in self.ledger(event) if facts.items() <= e.items()])[0]
 
     def ran(self):
         """The jobs of the last run."""
@@ -179,6 +188,15 @@ class Lab:
         assert entry["event"] == "refused"
         assert reason in entry["reason"]
         assert self.results() == results
+
+
+def until(found):
+    """What it gives, once that is anything."""
+    for _ in range(6000):
+        if result := found():
+            return result
+        time.sleep(0.02)
+    raise AssertionError("It never came.")
 
 
 def ended(process):

@@ -131,9 +131,7 @@ def test_approving(read, lab):
     lab.policy(requesters=lab.people("bob"))
     page = read(lab.root, {"ada_key": lab.home / "ada", "bob_key": lab.home / "bob"})
     page.through("seqwarrant approve --key ada_key")
-    lab.request("bob").ok()
-    request = max((lab / "audit/requests").glob("*.request.json"), key=os.path.getmtime)
-    shutil.copy(request, lab / "ID.request.json")
+    shutil.copy(lab / lab.request("bob").ok().json["file"], lab / "ID.request.json")
     page.through("seqwarrant approve --key ada_key --request")
     (warrant,) = lab.root.glob("*.warrant.json")
     page.names["NEW.warrant.json"] = warrant.name

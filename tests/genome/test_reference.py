@@ -43,7 +43,7 @@ def test_any_packing_is_read_and_nothing_is_written_beside_it(tmp_path, opener, 
 @pytest.mark.parametrize(
     ("older", "dated"),
     [
-        (FASTA.replace(b"chr1", b"chr7"), (2**31, 2**31)),
+        (FASTA.replace(b"chr1", b"chr7"), (2**33, 2**33)),
         # A download keeps its server's date, which may be before the index's.
         (FASTA.replace(b"chr", b""), (0, 0)),
         (FASTA.replace(b"chrM", b"chrX"), (0, 0)),

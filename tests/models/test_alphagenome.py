@@ -151,7 +151,7 @@ def test_an_outage_fails_the_job(score, server):
 
 def test_a_silent_service_fails_the_job(score, server, monkeypatch):
     monkeypatch.setattr("seqwarrant.models.alphagenome.service._DEADLINE", "0.1s")
-    server.delay = 0.5
+    server.silent = True
     assert "failed with DEADLINE_EXCEEDED" in score("near", snv(2000)).text
 
 

@@ -3,7 +3,6 @@
 import gzip
 import io
 import os
-import time
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -23,6 +22,7 @@ from seqwarrant.spec.regions import read_bed
 from seqwarrant.spec.sheet import read_sheet
 from seqwarrant.spec.tool_plan import read_plan
 from seqwarrant.steps.analyses.leads import read_leads
+from tests.builders.effort import fewer_calls_than
 
 MIB = 2**20
 PLAN = "purpose: p\ndata_class: public\nreference: {fasta: a, genes: g}\n"
@@ -110,10 +110,8 @@ PAST = [
 
 
 def refusal(reader, path):
-    start = time.process_time()
-    with pytest.raises(UserError) as error:
+    with fewer_calls_than(20_000_000), pytest.raises(UserError) as error:
         READERS[reader](path)
-    assert time.process_time() - start < 5
     return str(error.value)
 
 

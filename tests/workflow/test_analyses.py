@@ -22,12 +22,19 @@ def test_one_run_answers_all_three_from_the_same_segments(finished):
     chrom, pos, ref, alt = (donor[key] for key in ALLELE)
     base = Reference(lab / "data/genome.fa").fetch(chrom, pos + 29, pos + 30)
     lead = (chrom, pos + 30, "rs2", base, "A" if base != "A" else "C", "0|1 1|1 0|0")
-    write_panel(lab / "data/Doe.vcf", [(chrom, pos, "rs1", ref, alt, lead[-1]), lead])
-    (lab / "data/Roe.txt").write_text("rs2\nrs404\n")
+    write_panel(lab / "data/Donoghue.vcf", [(chrom, pos, "rs1", ref, alt, lead[-1]), lead])
+    (lab / "data/Rosenthal.txt").write_text("rs2\nrs404\n")
     narrow = {"name": "narrow", "mask": True, "only": {"consequences": ["missense_variant"]}}
     lab.plan(score=[MODEL | {"name": "wide"}, MODEL | narrow])
     region = f"{chrom.removeprefix('chr')}:{pos - 1}-{pos + 2}"
-    flags = ["--leads", "data/Roe.txt", "--panel", "data/Doe.vcf", "--compare", "wide,narrow"]
+    flags = [
+        "--leads",
+        "data/Rosenthal.txt",
+        "--panel",
+        "data/Donoghue.vcf",
+        "--compare",
+        "wide,narrow",
+    ]
     assert "lacks 1 of 2" in lab.cli("plan", "--saturate", f"d=narrow:{region}", *flags).ok().text
     shown = lab.approve().ok().text
     assert all(words in shown for words in (f"every SNV of {region}", "r² of 0.8", "wide, narrow"))
@@ -56,9 +63,9 @@ def test_one_run_answers_all_three_from_the_same_segments(finished):
     methods = lab.cli("methods").ok().text
     assert all(word in methods for word in ("SNV", "haplotypes", "Spearman"))
     record = (lab / "audit/ledger.jsonl").read_text() + (lab / "logs/proxies.log").read_text()
-    assert "Doe" not in record and "Roe" not in record
+    assert "Donoghue" not in record and "Rosenthal" not in record
     lab.cli("verify").ok()
-    lab.append("data/Roe.txt", "rs1\n")
+    lab.append("data/Rosenthal.txt", "rs1\n")
     assert "gwas.leads" in lab.cli("verify").text
 
 

@@ -1,6 +1,7 @@
 """Budgets, unusable replies and failing servers."""
 
 import json
+import socket
 
 import pytest
 
@@ -69,4 +70,6 @@ def test_a_servers_error_is_a_message(desk, status):
 
 def test_a_server_that_is_down_is_a_message(desk):
     desk.server.close()
-    assert "did not answer" in desk.fails("splicing")
+    with socket.socket() as kept:  # Or another test's server could be given its port.
+        kept.bind(desk.server.server_address)
+        assert "did not answer" in desk.fails("splicing")

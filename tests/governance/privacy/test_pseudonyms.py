@@ -18,10 +18,11 @@ from seqwarrant.service.drop.manifest import pseudonymised, read_manifest
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 
-NAME, BORN, RECORD = "Quillfeather", "1961-07-23", "MRN8675309"
+NAME, BORN, RECORD = "Quillfeather", "1961-07-23", "MRN867530947110815"
 LATER = "1962-08-02"  # Over a year on, so that no key moves it back onto the planted date.
 WHO = f"{NAME}_{BORN}_{RECORD}"
-PLANTED = re.compile(rb"(?i)quillfeather|1961-?07-?23|8675309")
+# Eight bare digits turn up by chance inside a digest or a time.
+PLANTED = re.compile(rb"(?i)quillfeather|1961-07-23|(?<![\da-f]{2})19610723|867530947110815")
 BAM, VCF = f"data/{WHO}.bam", f"data/{WHO}.vcf.gz"
 
 

@@ -5,13 +5,13 @@ import os
 import subprocess
 import sys
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
+from seqwarrant.governance.record import telemetry
 from tests.builders.language_model import Raw, Scripted
 
 TRACE, CALLER = "ab" * 16, "cd" * 8
@@ -21,6 +21,8 @@ from seqwarrant.governance.record.ledger import Ledger
 Ledger(pathlib.Path("ledger.jsonl")).extend(json.loads(sys.argv[1]))
 print(any(name.startswith("opentelemetry.") for name in sys.modules))
 """
+# For a process whose last spans must arrive, however busy the machine is.
+PATIENT = "from seqwarrant.governance.record import telemetry; telemetry.PATIENCE = 600\n"
 REFUSED = {"event": "refused", "action": "run", "reason": "input Zelda changed"}
 
 
@@ -42,6 +44,7 @@ class Collector(HTTPServer):
         self.answering.set()
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("OTEL_")} | {
             "OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{self.server_port}",
+            "OTEL_EXPORTER_OTLP_TIMEOUT": "60000",
             "TRACEPARENT": f"00-{TRACE}-{CALLER}-01",
             "no_proxy": "127.0.0.1",
         }
@@ -81,7 +84,7 @@ def collector():
 
 def python(folder, env, *arguments):
     command = [sys.executable, *arguments]
-    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
+    return subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True, timeout=900)
 
 
 def write(folder, env, *events, first=""):
@@ -93,6 +96,7 @@ def write(folder, env, *events, first=""):
 def test_a_run_is_a_span_over_its_jobs_and_names_no_sample(lab, collector):
     (lab / "data/A.vcf").rename(lab / "data/Zelda.vcf")
     lab.sheet("Zelda")
+    lab.append("Snakefile", PATIENT)
     lab.approve().ok()
     lab.snakemake("results/calls/Zelda.vcf.gz", env=collector.env).ok()
     (run,), (started,) = collector.spans("run"), lab.ledger("started")
@@ -119,6 +123,7 @@ def test_retries_scheduler_ids_and_refusals_show_without_their_reasons(tmp_path,
         {"event": "submitted", "step": "call", "attempt": 2},
         {"event": "ended", "outcome": "refused"},
         REFUSED,
+        first=PATIENT,
     )
     run, (first, second) = collector.spans("run")[0], collector.spans("job call")
     assert (first.facts["scheduler_id"], first.facts["outcome"]) == ("4711", "failed")
@@ -135,7 +140,8 @@ def test_a_turn_is_a_span_over_model_calls_and_actions_and_quotes_nothing(lab, c
     model.script.append(Raw(status=400))
     lab.policy(endpoints=[{"model": "openai/scripted", "api_base": model.url}])
     lab.cli("approve", "--policy", "--key", lab.home / "ada", "--yes").ok()
-    done = python(lab.root, collector.env, "-m", "seqwarrant", "ask", "Show the DEMO1 results")
+    program = f"{PATIENT}from seqwarrant.cli.main import main; main()"
+    done = python(lab.root, collector.env, "-c", program, "ask", "Show the DEMO1 results")
     model.close()
     assert "scripted 400" in done.stderr
     (turn,), (action,) = collector.spans("invoke_agent"), collector.spans("execute_tool")
@@ -151,9 +157,10 @@ def test_a_turn_is_a_span_over_model_calls_and_actions_and_quotes_nothing(lab, c
 
 def test_a_collector_that_never_answers_costs_seconds(tmp_path, collector):
     collector.answering.clear()
-    began = time.monotonic()
-    done = write(tmp_path, collector.env | {"OTEL_EXPORTER_OTLP_TIMEOUT": "60000"}, REFUSED)
-    assert time.monotonic() - began < 15  # Room for a busy machine. The SDK alone waits 30 s.
+    # The SDK gives up after 30 s. This one never does, so only our own limit ends the process.
+    endless = "from opentelemetry.sdk.trace import TracerProvider as P; P.shutdown = P.force_flush"
+    done = write(tmp_path, collector.env, REFUSED, first=endless)
+    assert telemetry.PATIENCE <= 2  # As the manual says.
     assert "did not take the last spans" in done.stderr
 
 

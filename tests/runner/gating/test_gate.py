@@ -124,20 +124,21 @@ def test_a_rule_changed_after_approval_is_refused(finished, tmp_path):
 
 
 def test_a_faulty_plan_is_refused_with_no_file_name_in_the_record(lab):
-    lab.append("config/samples.tsv", "C\tdata/Jane Doe.vcf\n")
-    lab.refuses(reason="have problems", says="row 4: data/Jane Doe.vcf does not exist")
-    assert "Jane" in lab.snakemake("--summary").text
+    lab.append("config/samples.tsv", "C\tdata/Janelle Doe.vcf\n")
+    lab.refuses(reason="have problems", says="row 4: data/Janelle Doe.vcf does not exist")
+    assert "Janelle" in lab.snakemake("--summary").text
     records = [lab / "audit/ledger.jsonl", *(lab / ".snakemake/log").iterdir()]
-    assert not any("Jane" in path.read_text() for path in records)
+    assert not any("Janelle" in path.read_text() for path in records)
 
 
 def test_a_revocation_stops_the_run_and_running_jobs_are_recorded(lab):
     lab.approve().ok()
-    run = lab.start("--cores", "1")
-    lab.wait_for("submitted")
-    lab.cli("revoke").ok()
+    with lab.holding() as env:
+        run = lab.start("--cores", "1", env=env)
+        lab.wait_for("submitted")
+        lab.cli("revoke").ok()
     assert "was revoked" in ended(run).text
-    assert len(lab.ledger("finished")) == len(lab.ledger("submitted")) < 5
+    assert len(lab.ledger("finished")) == len(lab.ledger("submitted")) == 1
     assert lab.ledger("submitted")[-1]["seq"] < lab.ledger("revoked")[0]["seq"]
     assert lab.ledger("ended")[0]["outcome"] == "refused"
     lab.cli("verify").ok()
@@ -145,9 +146,10 @@ def test_a_revocation_stops_the_run_and_running_jobs_are_recorded(lab):
 
 def test_an_input_changed_during_the_run_stops_it(lab):
     lab.approve().ok()
-    run = lab.start("--cores", "1", "results/calls/B.vcf.gz")
-    lab.wait_for("started")
-    lab.replace("data/B.vcf", "0/1", "1/1")
+    with lab.holding() as env:
+        run = lab.start("--cores", "1", "results/calls/B.vcf.gz", env=env)
+        lab.wait_for("started")
+        lab.replace("data/B.vcf", "0/1", "1/1")
     assert "B.vcf changed after it was approved" in ended(run).text
     assert not any("results/calls/B.vcf.gz" in job["outputs"] for job in lab.ledger("finished"))
 

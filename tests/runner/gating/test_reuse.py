@@ -81,10 +81,11 @@ def test_a_damaged_result_is_made_again(finished, fate):
 
 def test_a_run_resumes_after_its_head_is_killed(lab):
     lab.approve().ok()
-    run = lab.start("--cores", "1")
-    lab.wait_for("submitted", step="merge")
-    assert lab.cli("status", "--json").json["run"] == "running"
-    run.kill()
+    with lab.holding("merge") as env:
+        run = lab.start("--cores", "1", env=env)
+        lab.wait_for("submitted", step="merge")
+        assert lab.cli("status", "--json").json["run"] == "running"
+        run.kill()
     ended(run)
     assert lab.cli("status", "--json").json["run"] == "interrupted"
     lab.snakemake().ok()

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -26,14 +27,24 @@ def needs(program):
     return pytest.mark.skipif(missing and not os.environ.get("CI"), reason=f"no {program}")
 
 
+def free_ports():
+    """The first of two in a row, below those that the system hands to other tests' sockets."""
+    for port in range(10_000 + os.getpid() % 10_000 * 2, 32_000, 2):
+        with (
+            suppress(OSError),
+            socket.create_server(("127.0.0.1", port)),
+            socket.create_server(("127.0.0.1", port + 1)),
+        ):
+            return port
+    raise AssertionError("No two ports are free.")
+
+
 @pytest.fixture(scope="module")
 def slurm(home):
     """The environment of a client of a one-node cluster."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory(prefix="slurm") as folder:
         os.chmod(folder, 0o755)  # noqa: PTH101
-        env = os.environ | {"LOCAL_SLURM_DIR": folder, "LOCAL_SLURM_PORT": str(port)}
+        env = os.environ | {"LOCAL_SLURM_DIR": folder, "LOCAL_SLURM_PORT": str(free_ports())}
         tool = ROOT / "tests/tools/local-slurm"
         subprocess.run([tool, "up"], env=env, check=True)
         yield env | {"SLURM_CONF": f"{folder}/slurm.conf"}
@@ -78,9 +89,10 @@ def test_a_study_survives_its_mishaps_and_gives_the_tables_of_a_local_run(
     (lab / "work/reference/genome.fa").write_text("what the job left")
 
     # The pilot again, whose first job is cancelled.
-    run = lab.start(pilot, "work/reference/genes.parquet", *options, env=slurm)
-    lost = lab.wait_for("queued", id=str(int(orphan) + 1))["id"]
-    subprocess.run(["scancel", lost], env=slurm, check=True)
+    with lab.holding(env=slurm) as env:
+        run = lab.start(pilot, "work/reference/genes.parquet", *options, env=env)
+        lost = lab.wait_for("queued", id=str(int(orphan) + 1))["id"]
+        subprocess.run(["scancel", lost], env=slurm, check=True)
     ended(run).ok()
     first, *rest = (entry["reason"] for entry in lab.ledger("failed"))
     assert "head process ended" in first

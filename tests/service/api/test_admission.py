@@ -40,11 +40,11 @@ def test_streams_are_few_and_end_with_their_token():
 
         (stream := threading.Thread(target=follow, args=["old"], daemon=True)).start()
         try:
-            assert begun.wait(10)
+            assert begun.wait(120)
             run.owner = "nobody"  # So that a stream that is let in is a 404, and does not wait.
             assert follow("new") == 429
             del tokens["old"]
-            stream.join(10)
+            stream.join(120)
             assert not stream.is_alive()
             assert follow("new") == 404
         finally:

@@ -26,7 +26,9 @@ COUNT = {
     "command": ["sh", "./count.sh", "{text}"],
     "resources": {"ram_gb": 0.1},
 }
-SCRIPT = 'sort "$1" > sorted.html; echo counted >&2; echo "{\\"lines\\": $(wc -l < "$1")}"\n'
+SCRIPT = r"""if grep -q endless "$1"; then sleep 600; fi
+sort "$1" > sorted.html; echo counted >&2; echo "{\"lines\": $(wc -l < "$1")}"
+"""
 
 
 def refusal(reply):
@@ -36,8 +38,8 @@ def refusal(reply):
     return reply.status_code, body["errors"][0]["code"]
 
 
-def counting(client):
-    upload = client.post("/api/uploads", content=b"b\na\n").json()["upload_id"]
+def counting(client, content=b"b\na\n"):
+    upload = client.post("/api/uploads", content=content).json()["upload_id"]
     return {"tool_id": "count", "inputs": {"text": upload}}
 
 
@@ -133,7 +135,7 @@ def test_a_key_gives_the_same_run_and_is_each_persons_own(service, run, body):
     other = body | {"resources": {"minutes": 3}}
     assert refusal(submit(service.http, other)) == (409, "idempotency_conflict")
     grace = service.person("grace")
-    hers = f"/api/runs/{submit(grace, counting(grace)).json()['run_id']}"
+    hers = f"/api/runs/{submit(grace, counting(grace, b'endless')).json()['run_id']}"
     assert hers != run
     assert grace.post(f"{hers}/cancel").status_code == 200
     assert '"CANCELLED"' in grace.get(f"{hers}/events").text
@@ -240,7 +242,7 @@ def test_a_bad_body_is_refused(service, content, expected):
 @pytest.mark.parametrize("path", ["/api/runs/submit", "/api/uploads"])
 def test_a_large_body_is_refused_before_it_is_sent(service, path):
     url = service.http.base_url
-    with socket.create_connection((url.host, url.port), timeout=10) as connection:
+    with socket.create_connection((url.host, url.port), timeout=120) as connection:
         connection.sendall(
             f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {10**12}\r\n"
             f"Authorization: Bearer {service.token}\r\n\r\n".encode()

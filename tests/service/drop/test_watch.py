@@ -41,7 +41,10 @@ def test_three_samples_give_three_twins_though_the_watcher_and_a_head_are_killed
     (lab / "drop/c.vcf").write_text(third)
     (lab / "drop/run.csv").write_text("file,sample,name,date\nc.vcf,MRN4711,Jane_Doe,2026-03-14\n")
     command = [sys.executable, "-m", "seqwarrant", "watch", "--settle", "0"]
-    with subprocess.Popen(command, cwd=lab.root, stdout=subprocess.DEVNULL) as first:
+    with (
+        lab.holding("twins") as env,
+        subprocess.Popen(command, cwd=lab.root, env=env, stdout=subprocess.DEVNULL) as first,
+    ):
         try:
             while len(ledgers := list(lab.root.glob("runs/*/audit/ledger.jsonl"))) < 3 or not all(
                 '"submitted"' in ledger.read_text() for ledger in ledgers
@@ -51,7 +54,7 @@ def test_three_samples_give_three_twins_though_the_watcher_and_a_head_are_killed
                 time.sleep(0.1)
             assert "Another watcher" in once(lab).ok().text
             assert {row["state"] for row in lab.cli("status", "--json").json["work"]} != {"done"}
-            shell = Path(f"/proc/{first.pid}/task/{first.pid}/children").read_text().split()[-1]
+            shell = (ledgers[0].parents[1] / "work/head.group").read_text().split()[1]
             head = Path(f"/proc/{shell}/task/{shell}/children").read_text().split()[0]
             os.kill(int(head), signal.SIGKILL)
         finally:

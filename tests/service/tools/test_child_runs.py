@@ -56,7 +56,7 @@ CARD = {
     "outputs": ["copy.txt"],
     "max_resources": {"cpu": 2},
 }
-HOSTILE = "--help; $(touch hacked) `id` {count}\n../../Jane Roe"
+HOSTILE = "--help; $(touch hacked) `id` {count}\n../../Janelle Roe"
 
 
 @dataclass
@@ -69,7 +69,7 @@ class Site:
         (lab.home / "echo.py").write_text(SCRIPT)
         (lab.home / "tools.yaml").write_text(yaml.safe_dump([CARD | card]))
         (lab / "shared").mkdir()
-        (lab / "shared/Jane Roe.txt").write_text("shared")
+        (lab / "shared/Janelle Roe.txt").write_text("shared")
         site = cls(lab, service_project(Project(lab.root), lab.home / "tools.yaml"))
         site.plan(tools=[], models=[], standing={"folders": ["../shared"], "runs": 2})
         return site
@@ -89,7 +89,9 @@ class Site:
         return [problem.code for problem in child_runs.problems(self.service, run, uploads or {})]
 
     def prepare(self, name, **inputs):
-        run = ToolRun(tool_id="echo", inputs={"text": "hi", "file": "shared/Jane Roe.txt"} | inputs)
+        run = ToolRun(
+            tool_id="echo", inputs={"text": "hi", "file": "shared/Janelle Roe.txt"} | inputs
+        )
         return child_runs.prepare(self.service, name, run, {})
 
 
@@ -111,7 +113,7 @@ def test_a_card_alone_gives_a_governed_run_whose_text_stays_text_and_off_the_rec
     record = [path for path in site.service.root.rglob("audit/**/*") if path.is_file()]
     assert len(record) > 5
     assert not [
-        path for path in record if "Jane" in path.read_text() or '"Roe1' in path.read_text()
+        path for path in record if "Janelle" in path.read_text() or '"Roe1' in path.read_text()
     ]
     verdict = site.cli("verify", "--json").ok().json
     assert (verdict["children"], verdict["unchecked"]) == (1, [])
@@ -139,7 +141,7 @@ def test_the_card_in_the_manual_runs(lab):
     (card,) = yaml.safe_load(manual.split("```")[1].removeprefix("yaml"))["tools"]
     site = Site.new(lab, **({"fixed": {}} | card))
     site.sign().ok()
-    run = ToolRun(tool_id="count", inputs={"file": "shared/Jane Roe.txt"})
+    run = ToolRun(tool_id="count", inputs={"file": "shared/Janelle Roe.txt"})
     child = child_runs.prepare(site.service, "one", run, {})
     assert snakemake(child.root, "--cores", "1").returncode == 0
     assert child_runs.results(child) == {}

@@ -53,10 +53,12 @@ def test_accepted_runs_outlast_a_kill_of_the_server_and_of_a_worker(lab, request
         until_waiting(service, cancelled)
         assert service.http.get(f"/api/runs/{queued}").json()["state"] == "QUEUED"  # No core left.
         service.http.post(f"/api/runs/{dropped}/cancel").raise_for_status()
+        os.kill(service.process.pid, signal.SIGSTOP)  # So that no thread or worker comes or goes.
+        os.waitpid(service.process.pid, os.WUNTRACED)
         threads = Path(f"/proc/{service.process.pid}/task")
         workers = " ".join(path.read_text() for path in threads.glob("*/children")).split()
         assert len(workers) >= 2  # There may be a spare.
-        for process in (service.process.pid, *workers):
+        for process in (*workers, service.process.pid):
             os.kill(int(process), signal.SIGKILL)
     with serving(lab, *options, signed=False) as service:
         service.http.post(f"/api/runs/{cancelled}/cancel").raise_for_status()

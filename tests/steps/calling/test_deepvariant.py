@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pysam
@@ -16,6 +15,7 @@ from seqwarrant.steps.calling import deepvariant
 from seqwarrant.steps.calling.call import gather
 from seqwarrant.steps.calling.callset import records
 from seqwarrant.steps.calling.reads import index
+from tests.builders.project import until
 from tests.builders.reads import genome, without_chr, write_fasta, write_reads
 
 STAND_INS = Path(__file__).parents[2] / "stand_ins"
@@ -222,9 +222,8 @@ def test_sigterm_ends_the_workers_and_removes_scratch(site, monkeypatch):
         command += [f"--{name}"] if value is None else [f"--{name}", str(value)]
     log = site.folder / "runs.jsonl"
     with subprocess.Popen(command) as job:
-        while job.poll() is None and not (log.exists() and log.stat().st_size):
-            time.sleep(0.05)
+        until(lambda: job.poll() is not None or (log.exists() and log.stat().st_size))
         job.terminate()
     assert job.returncode == 143
-    assert not running(site.last_run()["worker"])
+    until(lambda: not running(site.last_run()["worker"]))  # Even a kill needs a turn on a core.
     assert not list(site.scratch.iterdir())

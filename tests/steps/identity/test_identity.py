@@ -1,4 +1,3 @@
-import time
 from itertools import cycle
 
 import numpy as np
@@ -18,6 +17,7 @@ from seqwarrant.steps.identity.diploid import diploid_x
 from seqwarrant.steps.identity.fingerprints import fingerprint, sound_snvs
 from seqwarrant.steps.identity.sex import check_sex
 from tests.builders.cohort import sample_genotypes
+from tests.builders.effort import fewer_calls_than
 from tests.builders.genome import transcript_lines, write_fasta, write_gtf, write_vcf
 from tests.builders.reads import genome, substituted, write_reads
 
@@ -80,16 +80,15 @@ def test_an_exome_is_matched_with_its_genome():
     assert (pair.verdict, pair.sites) == ("same person", (person.any(0) & exonic).sum())
 
 
-def test_a_thousand_samples_take_seconds():
+def test_a_thousand_samples_are_not_compared_a_pair_at_a_time():
     chance, prints = np.random.default_rng(2), []
     for n in range(999):
         copies = chance.binomial(2, FREQUENCY[:4000])
         one, two = (np.flatnonzero(copies == k).tolist() for k in (1, 2))
         prints.append(Fingerprint(sample=f"s{n}", megabases=900, heterozygous=one, homozygous=two))
     prints.append(prints[7].model_copy(update={"sample": "twice"}))
-    start = time.process_time()
-    assert flags(prints, range(1000)) == {("duplicate", "s7", "twice")}
-    assert time.process_time() - start < 20
+    with fewer_calls_than(1000 * 999 // 2):
+        assert flags(prints, range(1000)) == {("duplicate", "s7", "twice")}
 
 
 def test_three_real_people_are_not_duplicates(data):

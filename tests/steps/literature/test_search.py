@@ -101,19 +101,18 @@ def test_an_outage_is_waited_for_once(services):
     assert [len(asked) for asked in services.asked.values()] == [6, 6]
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        Reply(b"", 429, (("Retry-After", 3600),)),
-        Reply(b"", 503, (("Retry-After", formatdate(4e9, usegmt=True)),)),
-        Reply(b" " * 600, drip=0.05),
-    ],
-)
-def test_a_search_is_given_up_in_time(services, reply):
-    services.scripts["papers"] = [reply]
-    start = time.monotonic()
-    assert found(services, studies=0, patience=0.3)[0].papers.status == "unavailable"
-    assert time.monotonic() - start < 10
+@pytest.mark.parametrize(("status", "after"), [(429, 3600), (503, formatdate(4e9, usegmt=True))])
+def test_a_wait_past_the_deadline_is_not_begun(services, monkeypatch, status, after):
+    monkeypatch.setattr(time, "sleep", (slept := []).append)
+    services.scripts["papers"] = [Reply(b"", status, (("Retry-After", after),))]
+    assert found(services, studies=0)[0].papers.status == "unavailable"
+    assert (len(services.asked["papers"]), slept) == (1, [])
+
+
+def test_a_sound_reply_that_trickles_is_given_up(services):
+    services.scripts["papers"] = [Reply(papers([paper(1, "T" * 100)]), drip=0.05)]
+    searched = found(services, studies=0, patience=0.3)[0].papers
+    assert (searched.status, searched.reason) == ("unavailable", "no answer in time")
 
 
 @pytest.mark.parametrize(

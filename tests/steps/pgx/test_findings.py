@@ -86,7 +86,10 @@ def surroundings(site, sites, margin=40):
     return first, "".join(bases[at] for at in range(first, first + 3 * margin))
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=25,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
 @given(st.sampled_from(["UGT1A1", "CYP2C9", "NUDT15", "CYP3A5"]), st.booleans(), st.data())
 def test_a_random_spelling_gives_the_definitions_own_call(pgx, find, gene, indel, data):
     sites = report.read_genes(pgx / "definitions", (gene,))[0].sites

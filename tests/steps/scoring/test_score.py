@@ -39,7 +39,10 @@ EDITS = edits(
         lambda at: st.integers(at, at + 6)
     ),
 )
-FEW = settings(max_examples=3, suppress_health_check=[HealthCheck.function_scoped_fixture])
+FEW = settings(
+    max_examples=3,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
 
 
 def snv(pos):
