@@ -84,6 +84,13 @@ def test_what_programs_write_and_people_type_gives_the_same_samples(tmp_path, te
     assert read(path) == (EXPECTED, [])
 
 
+def test_the_words_for_no_value_are_blank_but_initials_are_not(tmp_path):
+    words = ["NA", "#NA", "#N/A", "<NA>", "null", "Unknown", "NR"]
+    rows = "".join(f"S{number},a.vcf,{word}\n" for number, word in enumerate(words))
+    (path := tmp_path / "s.csv").write_text(f"sample,vcf,subject\n{rows}")
+    assert [sample.subject for sample in read_sheet(path, [])] == [None] * 6 + ["NR"]
+
+
 def workbook(path, change, rows=ROWS):
     book = openpyxl.Workbook()
     for row in rows:

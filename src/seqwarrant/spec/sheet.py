@@ -10,13 +10,13 @@ from pydantic import Field, field_validator, model_validator
 from seqwarrant.spec.documents import Frozen, Name
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.reading.dates import parse_date
-from seqwarrant.spec.reading.tables import read_table
+from seqwarrant.spec.reading.tables import BLANKS, read_table
 
 MAX_SAMPLES = 20_000
 Sex = Literal["female", "male"]
 Platform = Literal["wgs", "wes", "pacbio", "ont", "hybrid", "masseq"]
 
-_BLANKS = {"", ".", "-", "na", "n/a", "#n/a", "<na>", "nan", "none", "null", "unknown", "u"}
+_BLANKS = BLANKS | {"unknown", "u"}  # Of a sex. In other tables, U may be a contig.
 _SPELLINGS = {
     "f": "female",
     "xx": "female",

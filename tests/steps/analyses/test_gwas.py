@@ -125,6 +125,12 @@ def test_leads_are_read_as_people_keep_them(genome, tmp_path, text, pack):
     assert read_leads(tmp_path / "leads", genome) == [wanted]
 
 
+def test_the_words_for_no_value_are_blank_but_a_contig_called_u_is_not(genome, tmp_path):
+    (tmp_path / "leads").write_text("rsid,chrom,pos\nrs1,NR,NR\nrs2,#NA,<NA>\nrs3,U,5\n")
+    found = [lead[1:4] for lead in read_leads(tmp_path / "leads", genome)]
+    assert found == [("rs1", None, None), ("rs2", None, None), ("rs3", "U", 5)]
+
+
 def test_a_catalog_row_may_hold_several_variants(genome, tmp_path):
     book = openpyxl.Workbook()
     rows = [("1;23", "5;9", "rs5; rs9"), (None, None, "rs1 x rs2 x rs9"), (1, 5, "rs5")]

@@ -18,6 +18,8 @@ MAX_LINES = 2**20  # As many as a spreadsheet can save, empty or not.
 MAX_ROWS = 100_000
 MAX_COLUMNS = 1_000
 HEADER_WITHIN = 200  # Rows.
+# In lower case, what people and their programs write in a cell that has no value.
+BLANKS = frozenset({"", ".", "-", "na", "n/a", "#na", "#n/a", "<na>", "nan", "none", "null"})
 _SEPARATORS = "\t,;|"
 _QUOTED = re.compile('["\u201c\u2018](.*)["\u201d\u2019]')
 _INVISIBLE = "\ufeff\u200b\u200e\u202a\u202c"

@@ -11,7 +11,7 @@ from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.vcf import Vcf
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.reading.lines import over_limit, read_unpacked, split_lines, whole_number
-from seqwarrant.spec.reading.tables import MAX_LINES, MAX_ROWS, MAX_TABLE_BYTES, read_table
+from seqwarrant.spec.reading.tables import BLANKS, MAX_LINES, MAX_ROWS, MAX_TABLE_BYTES, read_table
 from seqwarrant.spec.reading.workbooks import is_workbook
 from seqwarrant.spec.regions import CONTIG_END
 
@@ -26,7 +26,7 @@ _COLUMNS = {
     "other": ("other_allele", "non_effect_allele", "nea", "a2", "allele2", "allele0"),
     "effect": ("effect_allele", "ea", "a1", "allele1"),
 }
-_EMPTY = ("", ".", "-", "na", "n/a", "#na", "#n/a", "<na>", "nr", "nan", "null", "none")
+_BLANKS = BLANKS | {"nr"}  # The Catalog's "not reported". In a sheet, NR may be a subject.
 _PLINK = {"23": "X", "24": "Y", "25": "X", "26": "MT"}
 RSID = re.compile(r"rs\d+", re.IGNORECASE)
 _SPELLED = re.compile(r"(?i)([\w.]{1,100}?)[:_-](\d[\d,]*)(?:[:_-]([ACGT]+)[:_>/-]([ACGT]+))?")
@@ -89,7 +89,7 @@ def _rows(path: Path, reference: Reference) -> Iterator[tuple[str, dict[str, str
 
 def _parts(cells: dict[str, str]) -> Iterator[dict[str, str]]:
     """The Catalog puts a haplotype's or an interaction's variants in one row, a VCF its ALTs."""
-    cells = {key: cell for key, cell in cells.items() if cell.lower() not in _EMPTY}
+    cells = {key: cell for key, cell in cells.items() if cell.lower() not in _BLANKS}
     keys = ("id", "chrom", "pos")
     ids, chroms, places = (re.split(r" *; *| x ", cells.get(key, "")) for key in keys)
     if len(places) == 1 and places[0]:
