@@ -8,7 +8,8 @@ import pytest
 
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.errors import UserError
-from seqwarrant.views.results import lookup
+from seqwarrant.spec.plan import Score
+from seqwarrant.views.results import figures, lookup
 from seqwarrant.views.results.query import Query, compare, query
 from seqwarrant.views.results.saved import Saved
 from tests.builders.project import Lab
@@ -155,6 +156,26 @@ def test_tracks_are_drawn_from_what_is_saved(scored, tmp_path):
     stems = [mark.get("d") for mark in marks if mark.get("class").startswith("stem")]
     assert len(stems) == 4
     assert stems[2] != stems[3]
+
+
+def test_an_allele_with_no_tracks_is_told_the_cause(scored, tmp_path):
+    row = scored.variants().filter(consequence="intergenic").row(0, named=True)
+    variant, out = "{chrom}:{pos}:{ref}>{alt}".format(**row), tmp_path / "tracks.svg"
+    said = scored.cli("results", "--variant", variant, "--model", "far", "--draw", out).text
+    assert said.endswith(f"{variant} has no saved tracks. far did not score it (intergenic).\n")
+
+
+@pytest.mark.parametrize(
+    ("given", "statuses", "says"),
+    [
+        ({"tracks": False}, ["too long"], "did not score it (too long)."),
+        ({"tracks": False}, ["left out: gene", "scored"], "only with `tracks: true` in the plan."),
+        ({}, ["scored"], "scored it, but gives no tracks."),
+    ],
+)
+def test_the_plan_is_blamed_for_missing_tracks_only_where_it_can_mend_that(given, statuses, says):
+    entry = Score(model="m", **given)
+    assert figures._why_no_tracks(entry, pl.DataFrame({"m_status": statuses})).endswith(says)
 
 
 def test_an_edited_or_missing_result_is_not_read(scored, lab, tmp_path):

@@ -8,6 +8,7 @@ import polars as pl
 
 from seqwarrant.genome.alleles import ALLELE
 from seqwarrant.governance.project import Project
+from seqwarrant.models.adapter import SCORED
 from seqwarrant.registry.cards import model_card
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.plan import Score
@@ -58,12 +59,19 @@ def _tracks(saved: Saved, entries: list[Score], variant: str | None) -> list[Pan
         if (plots := list(tracks(raw, model_card(entry.model), genes)))
     ]
     if not panels:
-        reasons = [f"{e.name}: {rows[f'{e.name}_status'][0]}" for e in entries] or ["no model ran"]
-        raise UserError(
-            f"{variant} has no saved tracks ({'; '.join(reasons)}). Models other than splicing "
-            "ones save them only with `tracks: true` in the plan."
-        )
+        reasons = [_why_no_tracks(entry, rows) for entry in entries]
+        reasons = reasons or ["The plan has no model. Add one under `score`."]
+        raise UserError(" ".join([f"{variant} has no saved tracks.", *reasons]))
     return panels
+
+
+def _why_no_tracks(entry: Score, rows: pl.DataFrame) -> str:
+    statuses = rows[f"{entry.name}_status"].unique(maintain_order=True).to_list()
+    if SCORED not in statuses:
+        return f"{entry.name} did not score it ({', '.join(statuses)})."
+    if entry.parameters.get("tracks") is False:
+        return f"{entry.name} saves them only with `tracks: true` in the plan."
+    return f"{entry.name} scored it, but gives no tracks."
 
 
 def _embeddings(saved: Saved, entries: list[Score], _: str | None) -> Iterator[Panel]:
