@@ -37,7 +37,8 @@ def test_one_run_answers_all_three_from_the_same_segments(finished):
     ]
     assert "lacks 1 of 2" in lab.cli("plan", "--saturate", f"d=narrow:{region}", *flags).ok().text
     shown = lab.approve().ok().text
-    assert all(words in shown for words in (f"every SNV of {region}", "r² of 0.8", "wide, narrow"))
+    assert f"every SNV of chr{region}" in shown  # As the reference spells it.
+    assert all(words in shown for words in ("r² of 0.8", "wide, narrow"))
     lab.snakemake().ok()
 
     after = lab.variants()

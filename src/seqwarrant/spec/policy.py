@@ -12,8 +12,9 @@ from pydantic import Field, PositiveFloat, field_validator, model_validator
 
 from seqwarrant.spec.documents import MAX_WHOLE, Count, Frozen
 from seqwarrant.spec.errors import UserError
-from seqwarrant.spec.plan import DataClass, Text
+from seqwarrant.spec.plan import DATA_CLASSES, DataClass, Text
 from seqwarrant.spec.reading.files import read_yaml
+from seqwarrant.spec.reading.paths import tidied
 from seqwarrant.storage.digests import of_value
 
 SITE_POLICY = Path("/etc/seqwarrant/policy.yaml")
@@ -79,6 +80,12 @@ class Endpoint(Frozen):
             raise ValueError("a local model needs its api_base, such as http://127.0.0.1:11434/v1")
         return self
 
+    @property
+    def normal(self) -> Self:
+        address = self.api_base and (self.api_base.rstrip("/") or self.api_base)
+        classes = tuple(sorted(set(self.data_classes)))
+        return self.model_copy(update={"api_base": address, "data_classes": classes})
+
 
 class Authority(Frozen):
     """What the ledger keeps of a policy: which it is, and who may sign the next, and how."""
@@ -114,6 +121,25 @@ class Policy(Frozen):
         # Without defaults, so that a key added by a later version leaves the digest as it was.
         digest = of_value(self.model_dump(mode="json", exclude_defaults=True))
         return Authority(policy=digest, approvers=self.approvers, allow_yes=self.allow_yes)
+
+    @property
+    def normal(self) -> Self:
+        """The form that is signed: one for each meaning.
+
+        Parsing must not give it, since ledgers hold the digests of policies signed in other forms.
+        """
+        folders = self.input_folders
+        # Where two name one folder, both apply, so the more guarded class is written last.
+        classes = sorted(self.folder_classes.items(), key=lambda pair: DATA_CLASSES.index(pair[1]))
+        endpoints = {endpoint.normal for endpoint in self.endpoints}
+        return self.model_copy(
+            update={
+                "releasers": () if self.releasers == self.approvers else self.releasers,
+                "input_folders": folders and tuple(sorted(set(map(tidied, folders)))),
+                "folder_classes": {tidied(folder): lowest for folder, lowest in classes},
+                "endpoints": tuple(sorted(endpoints, key=Endpoint.model_dump_json)),
+            }
+        )
 
     @field_validator("data_classes", "hosted_data_classes", "input_folders", "models", "licences")
     @classmethod

@@ -133,8 +133,9 @@ def _row(cells: list[str], header: _Header | None) -> Region:
             "has one cell more than the header, so it may start with a row's number. "
             "Name every column, or in R write it with row.names = FALSE"
         )
-    contig, *bounds = ("".join(cells[i : i + 1]) for i in (header.columns if header else range(3)))
-    start, end = map(whole_number, bounds)
+    columns = header.columns if header else (0, 1, 2)
+    contig, first, last = [cells[i] if i < len(cells) else "" for i in columns]
+    start, end = whole_number(first), whole_number(last)
     if not contig or start is None or end is None or start >= CONTIG_END:
         raise ValueError(
             "is not a BED row. Give a contig, a start counted from 0, and a larger end, in plain "

@@ -4,6 +4,7 @@ import copy
 import csv
 import json
 import shutil
+import sys
 from contextlib import chdir
 from pathlib import Path
 from typing import get_args
@@ -27,13 +28,20 @@ from seqwarrant.spec.tool_plan import ToolPlan, read_plan
 
 ADA, BOB = ({"name": name, "key": f"ssh-ed25519 AAAA{name}0"} for name in ("ada", "bob"))
 FILES = ["f/a", "f/b", "bin/apptainer", *(f"{name}/bin/run_deepvariant" for name in "fg")]
+LENGTHS = {"chr1": 3000, "chr2": 100, "chrX": 100, "chrM": 50}
+SPELLINGS = {
+    "1": ["1", "chr1", "Chr1", "NC_000001.11"],
+    "2": ["2", "chr2", "CHR2"],
+    "X": ["X", "chrX", "x", "NC_000023.10"],
+    "M": ["M", "MT", "chrM", "chrMT", "NC_012920.1"],
+}
 BASE = {
     "plan": {
         "purpose": "No: 007",
         "data_class": "research",
-        "reference": {"fasta": "f/a", "genes": "f/a"},
-        "regions": ["1:1001-2000", "2:5"],
-        "call": {"caller": "deepvariant", "conda": "f"},
+        "reference": {"fasta": "r/one.fa", "genes": "f/a"},
+        "regions": ["1:1001-2000", "2:5", "M"],
+        "call": {"caller": "deepvariant", "conda": "f", "par": "par.bed"},
         "annotate": [
             {"name": "007", "vcf": "f/a", "fields": ["ID", "AF"]},
             {"name": "kg", "vcf": "f/a", "fields": ["AF"]},
@@ -53,7 +61,12 @@ BASE = {
     | {"fixed": {"reference": {"r": "f/a"}, "genes": {"g": "f/a"}, "source": {"s": "f/a"}}},
     "policy": {
         **{role: [dict(ADA), dict(BOB)] for role in ("approvers", "requesters", "releasers")},
-        "endpoints": [{"model": "m", "api_base": "https://a.invalid"}],
+        "endpoints": [
+            {"model": "m", "api_base": "https://a.invalid"},
+            {"model": "n", "data_classes": ["patient", "public"]},
+        ],
+        "input_folders": ["f/g", "/data"],
+        "folder_classes": {"f/g": "research"},
         "models": ["a", "b"],
     },
     "sheet": [{"sample": "007", "vcf": "f/a"}, {"sample": "NA", "reads": "f/a", "sex": "male"}],
@@ -66,12 +79,12 @@ OTHERS = {
     "plan.samples": "other.tsv",
     "plan.subset": ["007"],
     "plan.reference.genes": "f/b",
-    "plan.regions": ["1:1002-2000", "2:5"],
+    "plan.regions": ["1:1002-2000", "2:5", "M"],
     "plan.call.caller": {"plan.call": {"caller": "bcftools"}},
     "plan.call.image": {"plan.call": {"caller": "deepvariant", "image": "f/b"}},
     "plan.call.conda": "g",
     "plan.call.module": {"plan.call": {"caller": "deepvariant", "module": "f"}},
-    "plan.call.par": "par.bed",
+    "plan.call.par": None,
     "plan.annotate.fields": ["AF", "ID"],
     "plan.score.model": "pangolin",
     "plan.score.only.max_frequency": 0.01,
@@ -167,11 +180,17 @@ def write_sheet(path, rows, separator="\t", columns=None):
             csv.writer(file, delimiter=separator).writerows(grid)
 
 
+def fasta(lengths):
+    return "".join(f">{name}\n{'A' * length}\n" for name, length in lengths.items())
+
+
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
     root = tmp_path_factory.mktemp("digest")
     texts = {name: f"#!/bin/sh\n# {name}" for name in FILES} | {
         "par.bed": "X\t0\t9\n",
+        "r/one.fa": fasta(LENGTHS),
+        "r/both.fa": fasta(LENGTHS | {"1": 3000, "X": 100}),
         "other.tsv": "sample\tvcf\nother\tf/a\n",
         "cards.yaml": "{tool_id: t, display_name: T, inputs_schema: {}, command: [seqwarrant]}",
         str(PLAN): "",
@@ -216,6 +235,7 @@ def test_a_default_that_is_spelled_out_changes_nothing(root, kind):
     documents = copy.deepcopy(BASE)
     spelled = DEFAULTS | {
         "plan.subset": ["NA", "007"],
+        "sheet.vcf_sample": "007",
         "plan.gwas.scores": list("wxyz"),
         "plan.rank.frequencies": ["kg_AF", "007_AF"],
         "plan.rank.thresholds": {"x": model_card("ci-spliceai").threshold},
@@ -243,19 +263,33 @@ def shuffled(value, random):
 )
 def test_how_it_is_written_changes_nothing(root, random, flow, quotes, separator, regions):
     documents = shuffled(BASE, random)
+    plan, policy = documents["plan"], documents["policy"]
+    plan["score"][0]["only"]["genes"] = [random.choice("aA"), random.choice("bB")]
+    plan["rank"]["by"] = ["flagged", "rarity", random.choice(["flagged", "impact"]), "impact"]
+    folders = random.sample(["f/g", "./f/g", "f/g/", "f\\g", "f//g"], 3)
+    policy["input_folders"] = [folders[0], random.choice(["/data", "/data/"])]
+    policy["folder_classes"] = shuffled({folders[1]: "research", folders[2]: "public"}, random)
+    policy["endpoints"][0]["api_base"] += random.choice(["", "/"])
+    policy["endpoints"][0]["data_classes"] = ["public", "research"]
+    if random.randrange(2):
+        del policy["releasers"]  # They are the approvers.
     sets = ["plan.rank.impacts", "plan.score.only.genes", "policy.models", "policy.approvers"]
+    sets += ["policy.input_folders", "policy.endpoints.data_classes", "policy.endpoints"]
     for mapping, key in (holder(documents, path) for path in sets):
         mapping[key] = random.sample(mapping[key] + copy.deepcopy(mapping[key][:1]), 3)
     random.shuffle(documents["sheet"])
     cut = random.randrange(1001, 2000)
-    spans = random.sample(
-        [("1", 1000, cut), ("1", cut - random.randrange(2), 2000), ("2", 4, 5)], 3
-    )
+    spans = [("1", 1000, cut), ("1", cut - random.randrange(2), 2000), ("2", 4, 5)]
+    spans = random.sample([*spans, ("M", 0, random.choice([50, 51, 10**9]))], 4)
+    spans = [(random.choice(SPELLINGS[contig]), start, end) for contig, start, end in spans]
+    plan["saturate"][0]["region"] = f"{random.choice(SPELLINGS['1'])}:1,001-1010"
+    (root / "x.bed").write_text(f"{random.choice(SPELLINGS['X'])}\t0\t9\n")
+    plan["call"]["par"] = "x.bed"
     (root / "r.bed").write_text("".join("{}\t{}\t{}\n".format(*span) for span in spans))
     form = "{}:{:,}-{:,}" if regions == "commas" else "{}:{}-{}"
     listed = [form.format(contig, start + 1, end) for contig, start, end in spans]
-    documents["plan"]["regions"] = "r.bed" if regions == "bed" else listed
-    documents["plan"]["reference"]["fasta"] = random.choice(["./f/a", "f\\a", str(root / "f/a")])
+    plan["regions"] = "r.bed" if regions == "bed" else listed
+    plan["reference"]["fasta"] = random.choice(["./r/one.fa", "r\\one.fa", str(root / "r/one.fa")])
 
     def dump(document):
         style = {"default_flow_style": flow, "default_style": quotes, "width": 999}
@@ -265,6 +299,83 @@ def test_how_it_is_written_changes_nothing(root, random, flow, quotes, separator
     columns = random.sample(["sample", "vcf", "reads", "sex", "notes"], 5)
     written = digest(root, documents, dump=dump, separator=separator, columns=columns)
     assert written == digest(root, BASE)
+
+
+def having(values):
+    documents = copy.deepcopy(BASE)
+    for path, value in values.items():
+        mapping, key = holder(documents, path)
+        mapping[key] = value
+    return documents
+
+
+def test_two_contigs_of_one_reference_never_share_a_digest(root):
+    (root / "chr.bed").write_text("chrX\t0\t9\n")
+    others = {
+        "plan.purpose": BASE["plan"]["purpose"],
+        "plan.regions": ["chr1:1001-2000", "2:5", "M"],
+        "plan.saturate.region": "chr1:1001-1010",
+        "plan.call.par": "chr.bed",
+    }
+    for reference, count in (("r/one.fa", 1), ("r/both.fa", len(others))):
+        plans = (having({"plan.reference.fasta": reference, k: v}) for k, v in others.items())
+        assert len({digest(root, documents) for documents in plans}) == count
+
+
+def test_a_region_ends_with_its_contig_and_no_sooner(root):
+    short, full, long = (
+        digest(root, having({"plan.regions": [text], "plan.saturate.region": text}))
+        for text in ("2:51-99", "2:51-100", "2:51-500")
+    )
+    assert short != full == long
+
+
+@pytest.mark.parametrize("folder", ["~", "resource:a", "a\\b"])
+def test_a_folder_that_only_looks_like_another_has_its_own_digest(root, folder):
+    plain, dotted = (having({"policy.input_folders": [f"{dot}{folder}"]}) for dot in ("", "./"))
+    assert digest(root, plain) != digest(root, dotted)
+
+
+@settings(max_examples=10)
+@given(random=st.randoms(use_true_random=True))
+def test_the_order_of_a_plan_of_tools_changes_nothing(root, random):
+    sets = {
+        "tools.tools": ["annotate", "pgx"],
+        "tools.models": ["ci-spliceai", "pangolin"],
+        "tools.standing.folders": ["f", "g", "r"],
+        "tools.standing.entry_points": ["serve"],
+    }
+    fixed = {
+        "reference": {"r": "f/a"},
+        "genes": {"g": "f/a"},
+        "source": dict.fromkeys("stu", "f/a"),
+        "definitions": {"d": "f"},
+    }
+    again = {
+        path: random.sample([*items, random.choice(items)], len(items) + 1)
+        for path, items in sets.items()
+    }
+    again["tools.standing.folders"].append(random.choice(["./f", "g/", str(root / "r")]))
+    written = digest(root, having(again | {"tools.fixed": shuffled(fixed, random)}), "tools")
+    assert written == digest(root, having(sets | {"tools.fixed": fixed}), "tools")
+
+
+def test_the_first_fixed_input_counts_where_a_tool_takes_it_unasked(root):
+    abc, acb, bac = (
+        BASE["tools"]["fixed"] | {"reference": dict.fromkeys(order, "f/a")}
+        for order in ("abc", "acb", "bac")
+    )
+    abc, acb, bac = (digest(root, having({"tools.fixed": f}), "tools") for f in (abc, acb, bac))
+    assert abc == acb != bac
+
+
+def test_a_plan_that_is_known_is_examined_without_htslib(lab):
+    lab.plan(regions=["1:1-9000", "chr1:8000-9500", "2:1-999999"])
+    covers = proposal.examine(Project(lab.root)).covers
+    assert covers.plan["regions"] == ["chr1:1-9500", "chr2"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "seqwarrant.genome.reference", None)
+        assert proposal.examine(Project(lab.root)).covers == covers
 
 
 def test_moving_the_project_and_renaming_its_files_changes_nothing(lab, tmp_path_factory):

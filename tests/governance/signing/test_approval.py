@@ -13,14 +13,14 @@ import yaml
 
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
+from seqwarrant.governance.refusal import Refusal
+from seqwarrant.governance.signing.policies import in_force
+from seqwarrant.spec.policy import Policy
 from tests.builders.project import seqwarrant
 
 
 def denial(lab):
     """What the gate would say now, without the cost of starting Snakemake."""
-    from seqwarrant.governance.plans.proposal import examine
-    from seqwarrant.governance.project import Project
-    from seqwarrant.governance.refusal import Refusal
     from seqwarrant.governance.signing import warrants
 
     project = Project(lab.root)
@@ -165,9 +165,6 @@ def test_a_policy_does_not_authorise_itself(lab):
 
 
 def test_a_policy_signed_alone_takes_effect_and_ends_the_warrant(lab):
-    from seqwarrant.governance.project import Project
-    from seqwarrant.governance.refusal import Refusal
-    from seqwarrant.governance.signing.policies import in_force
 
     lab.approve().ok()
     before = (lab / "config/policy.yaml").read_text()
@@ -182,6 +179,37 @@ def test_a_policy_signed_alone_takes_effect_and_ends_the_warrant(lab):
     (lab / "config/policy.yaml").write_text(before)
     assert "revoked" in denial(lab)
     lab.cli("verify").ok()
+
+
+UNSORTED = {
+    "endpoints": [{"model": "n", "data_classes": ["research", "public"]}, {"model": "m"}],
+    "input_folders": ["./data/"],
+}
+
+
+def test_a_policy_needs_no_new_signature_when_it_is_only_written_another_way(lab):
+    lab.policy(**UNSORTED)
+    lab.approve().ok()
+    lab.policy(endpoints=[{"model": "m"}, {"model": "n"}], input_folders=["data"])
+    assert in_force(Project(lab.root))
+    assert denial(lab) is None
+
+
+def test_a_policy_that_was_signed_as_it_was_written_stays_in_force(lab):
+    lab.policy(**UNSORTED)
+    with pytest.MonkeyPatch.context() as patch:  # As an older version signed it.
+        patch.setattr(Policy, "normal", property(lambda policy: policy))
+        lab.cli("approve", "--policy", "--key", lab.home / "ada", "--yes").ok()
+        lab.approve().ok()
+    assert json.loads(warrant_file(lab).read_text())["covers"]["policy"]["input_folders"] == [
+        "./data/"
+    ]
+    assert in_force(Project(lab.root))
+    lab.cli("verify").ok()
+    assert "policy." not in lab.approve().ok().text
+    lab.policy(input_folders=["."])
+    with pytest.raises(Refusal, match="approve --policy"):
+        in_force(Project(lab.root))
 
 
 def test_a_policy_can_forbid_yes(lab):

@@ -40,7 +40,8 @@ def _names(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, str]
 
 def changes(old: Covers, new: Covers) -> list[str]:
     """Empty only where the digests are equal."""
-    found = [*_settings(old.policy, new.policy, "policy"), *_settings(old.plan, new.plan, "plan")]
+    was, now = (covers.rules.normal.plain() for covers in (old, new))
+    found = [*_settings(was, now, "policy"), *_settings(old.plan, new.plan, "plan")]
     before, after = ({row["sample"]: row for row in covers.samples} for covers in (old, new))
     for name, how in _names(before, after):
         if how == "changed":

@@ -15,13 +15,12 @@ from seqwarrant.governance.plans.names import (
     PANEL,
     PAR,
     RECOMMENDATIONS,
-    REGIONS,
     sample_name,
     site_model_name,
     source_name,
     weights_name,
 )
-from seqwarrant.governance.project import PLAN, WORK
+from seqwarrant.governance.project import PLAN
 from seqwarrant.registry import resources, weights
 from seqwarrant.registry.cards import model_card
 from seqwarrant.registry.code import named_by
@@ -29,21 +28,9 @@ from seqwarrant.spec.cards import ModelCard
 from seqwarrant.spec.errors import UserError, collecting
 from seqwarrant.spec.plan import Call, Impact, Pgx, Plan, Rank, Score, Standing
 from seqwarrant.spec.reading.paths import typed_path
-from seqwarrant.spec.regions import (
-    Region,
-    as_bed,
-    is_path,
-    merged,
-    parse_region,
-    read_bed,
-    rejoined,
-)
+from seqwarrant.spec.regions import Region, is_path, parse_region, read_bed, rejoined
 from seqwarrant.spec.sheet import Sample, read_sheet
 from seqwarrant.steps.calling.deepvariant import program
-from seqwarrant.storage import digests
-from seqwarrant.storage.atomic import write_bytes
-
-_REGIONS_SPELLED_OUT = 50
 
 
 def _why_unreadable(text: str, kind: str) -> str:
@@ -57,9 +44,19 @@ def _why_unreadable(text: str, kind: str) -> str:
     return f"{shown} does not exist. Give its path from the project's folder."
 
 
+def signed_row(sample: Sample) -> dict[str, Any]:
+    """The column of the sample's own name is the default, and reads have no column."""
+    column = sample.vcf_sample if sample.vcf and sample.vcf_sample != sample.sample else None
+    kind = "reads" if sample.reads else "vcf"
+    return sample.plain() | {kind: sample_name(sample), "vcf_sample": column}
+
+
 @dataclass
 class Normal:
-    """Filled part by part, so that one part's problems hide no other's."""
+    """Filled part by part, so that one part's problems hide no other's.
+
+    Its regions enter `plan` and `files` last, with `stretches.place`.
+    """
 
     problems: list[str]
     plan: dict[str, Any] = field(default_factory=dict)
@@ -68,6 +65,7 @@ class Normal:
     data: list[Path] = field(default_factory=list)  # Those that the policy's folders apply to.
     readable: list[Sample] = field(default_factory=list)
     regions: list[Region] | None = None
+    par: list[Region] = field(default_factory=list)
     cards: list[ModelCard] = field(default_factory=list)
 
     def _data(self, name: str, text: str, where: str, kind: str = "file") -> str:
@@ -83,14 +81,6 @@ class Normal:
             self.data.append(path)
         return name
 
-    def _bed(self, name: str, regions: list[Region]) -> list[str] | str:
-        """Regions count by the bases that they cover, however they were written."""
-        content = as_bed(regions).encode()
-        self.files[name] = path = WORK / "cache" / f"{digests.of_bytes(content)}.bed"
-        if not path.exists() or path.read_bytes() != content:
-            write_bytes(path, content)
-        return name if len(regions) > _REGIONS_SPELLED_OUT else list(map(str, regions))
-
     def _samples(self, sheet: Path, subset: tuple[str, ...] | None) -> None:
         listed = {sample.sample: sample for sample in read_sheet(sheet, self.problems)}
         if unknown := [name for name in subset or () if name not in listed]:
@@ -101,10 +91,9 @@ class Normal:
         for sample in listed.values():
             if subset and sample.sample not in subset:
                 continue
-            kind = "reads" if sample.reads else "vcf"
             name = sample_name(sample)
             self._data(name, sample.path, f"{sheet} row {sample.row}")
-            self.samples.append(sample.plain() | {kind: name})
+            self.samples.append(signed_row(sample))
             if name in self.files:
                 self.readable.append(sample)
 
@@ -123,12 +112,11 @@ class Normal:
                 regions.append(parse_region(text, f"{PLAN}: regions"))
         if not regions:
             raise UserError(f"{PLAN}: regions is empty. Add one, or remove the key to take all.")
-        self.regions = merged(regions)
-        self.plan["regions"] = self._bed(REGIONS, self.regions)
+        self.regions = regions
 
     def _call(self, call: Call) -> None:
         if call.par:
-            self._bed(PAR, self._read_bed(call.par))
+            self.par = self._read_bed(call.par)
         if problem := resources.unusable(call.image or ""):
             raise UserError(f"{PLAN}: call.image: {problem}")
         if found := program(call):
@@ -148,6 +136,8 @@ class Normal:
         with collecting(self.problems):
             if folder := weights.installed(card):
                 self.files[weights_name(card.name)] = folder
+        if genes := entry.only.genes:  # They match in either case.
+            self.plan["score"][index]["only"]["genes"] = sorted({gene.upper() for gene in genes})
         self.plan["score"][index] |= card.resolve(entry.parameters, f"{PLAN}: score[{index + 1}]")
 
     def _analyses(self, plan: Plan) -> None:
@@ -167,12 +157,13 @@ class Normal:
         )
 
     def _rank(self, plan: Plan) -> None:
-        """Two of its lists are sets, and a default that is spelled out is still the default."""
+        """A repeat counts for nothing, and a default that is spelled out is still the default."""
         rank, models = plan.rank, {entry.name: entry.model for entry in plan.score}
         own = {card.name: card.threshold for card in self.cards}
         usual = plan.model_copy(update={"rank": Rank()}).frequency_columns
         columns = sorted(set(plan.frequency_columns))
         self.plan["rank"] |= {
+            "by": list(dict.fromkeys(rank.by)),
             "impacts": [impact for impact in get_args(Impact) if impact in rank.impacts],
             "thresholds": {n: t for n, t in rank.thresholds.items() if t != own.get(models[n])},
             "frequencies": None if columns == sorted(usual) else columns,

@@ -1,15 +1,16 @@
 """Examining a project: every problem at once, or the exact thing that a warrant would cover."""
 
+import glob
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
-from seqwarrant.governance.plans import readiness
+from seqwarrant.governance.plans import readiness, stretches
 from seqwarrant.governance.plans.code import workflow_digests
 from seqwarrant.governance.plans.estimate import Estimate, estimate
 from seqwarrant.governance.plans.inputs import bind
-from seqwarrant.governance.plans.names import FASTA, OPEN
+from seqwarrant.governance.plans.names import FASTA, OPEN, PANEL
 from seqwarrant.governance.plans.normal import Normal
 from seqwarrant.governance.plans.tools import open_fields
 from seqwarrant.governance.plans.tools.offer import Offer
@@ -27,7 +28,7 @@ from seqwarrant.spec.policy import Policy, site_policy
 from seqwarrant.spec.reading.files import read_json
 from seqwarrant.spec.reading.paths import typed_path
 from seqwarrant.spec.tool_plan import Asked, ToolPlan, read_plan
-from seqwarrant.spec.warrant import Covers
+from seqwarrant.spec.warrant import Bound, Covers
 from seqwarrant.steps.preflight.memory import Memory
 from seqwarrant.storage import digests
 from seqwarrant.storage.atomic import write_bytes
@@ -135,17 +136,29 @@ def _denial(where: str, key: str, message: str) -> tuple[str, str]:
     return key, f"{where} {message}. Change the plan, or have {key} changed by those who set it."
 
 
+def _genome(workflow: dict[str, str], inputs: dict[str, Bound]) -> str:
+    """Stands for the reference, as this code reads it."""
+    return digests.of_value([workflow, inputs[FASTA].plain()])
+
+
 def _covers(
     normal: Normal, policies: decisions.Policies, digest: digests.Digests, root: Path
 ) -> Covers:
-    with ThreadPoolExecutor() as pool:
-        bound = list(pool.map(lambda name: bind(name, normal.files[name], digest), normal.files))
+    def bound(names: list[str]) -> dict[str, Bound]:
+        with ThreadPoolExecutor() as pool:
+            each = pool.map(lambda name: bind(name, normal.files[name], digest), names)
+            return dict(zip(names, each, strict=True))
+
+    inputs, workflow = bound(list(normal.files)), workflow_digests(root, digest)
+    if FASTA in inputs:
+        stretches.place(normal, _genome(workflow, inputs))
+        inputs |= bound([name for name in normal.files if name not in inputs])
     return Covers(
         plan=normal.plan,
         samples=normal.samples,
-        policy=policies[str(POLICY)].plain(),
-        inputs=dict(zip(normal.files, bound, strict=True)),
-        workflow=workflow_digests(root, digest),
+        policy=policies[str(POLICY)].normal.plain(),
+        inputs=inputs,
+        workflow=workflow,
         releases={
             name: release
             for name, path in normal.files.items()
@@ -206,17 +219,30 @@ def _preflight(plan: Plan, normal: Normal, memory: Memory | None = None) -> Find
 
 def _memory(normal: Normal, covers: Covers) -> Memory:
     bound = {path: covers.inputs[name].plain() for name, path in normal.files.items()}
-    shared = digests.of_value([covers.workflow, covers.inputs[FASTA].plain(), normal.regions])
+    shared = digests.of_value([_genome(covers.workflow, covers.inputs), normal.regions])
     keys = {
-        each.sample: digests.of_value([shared, each.plain(), bound[typed_path(each.path)]])
+        each.sample: digests.of_value([shared, each.plain(), str(path), bound[path]])
         for each in normal.readable
+        for path in [typed_path(each.path)]
     }
     return Memory(WORK / "cache" / "inspections.json", keys)
 
 
+def _as_written(plan: Plan, normal: Normal) -> list[object]:
+    """What pre-flight's notes tell of, and the plan's digest leaves out."""
+    rows = [(each.row, each.sample, each.vcf_sample) for each in normal.readable]
+    written: list[object] = [plan.plain(), rows, *map(str, normal.data)]
+    if plan.gwas:  # One note says that the panel's index is absent or old.
+        panel = normal.files[PANEL].resolve()
+        beside = panel.parent.glob(f"{glob.escape(panel.name)}*")
+        written += sorted(digests.stamp(file) for file in beside if file.exists())
+    return written
+
+
 def _findings(plan: Plan, normal: Normal, covers: Covers, names: dict[str, str]) -> Findings:
-    """Pre-flight, once for each digest: the same plan and bytes have the same faults."""
-    kept = WORK / "cache" / f"{covers.digest}.preflight.json"
+    """Pre-flight, once: the same plan and bytes, written the same way, have the same findings."""
+    key = digests.of_value([covers.digest, _as_written(plan, normal)])
+    kept = WORK / "cache" / f"{key}.preflight.json"
     if kept.exists():
         return Findings.model_validate_json(kept.read_bytes())
     findings = _preflight(plan, normal, memory := _memory(normal, covers))

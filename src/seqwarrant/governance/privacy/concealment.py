@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from seqwarrant.governance.plans.names import sample_name
-from seqwarrant.governance.plans.normal import Normal
+from seqwarrant.governance.plans.normal import Normal, signed_row
 from seqwarrant.governance.privacy.pseudonyms import Pseudonyms, is_pseudonym
 from seqwarrant.governance.project import Project
 from seqwarrant.spec.errors import UserError
@@ -21,8 +21,8 @@ def conceal(normal: Normal, pseudonyms: Pseudonyms, in_child: bool) -> dict[str,
         if patient and not (in_child and is_pseudonym(sample.sample)):
             signed = pseudonyms.of_sample(sample)
             names[sample.sample] = signed.sample
-        normal.files[name := sample_name(signed)] = files[sample.sample]
-        row = signed.plain() | {"reads" if sample.reads else "vcf": name}
+        normal.files[sample_name(signed)] = files[sample.sample]
+        row = signed_row(signed)
         if is_pseudonym(signed.sample):
             row["vcf_sample"] = _numbered_column(sample)
         rows.append(row)

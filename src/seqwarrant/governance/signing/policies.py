@@ -24,7 +24,9 @@ def as_written(project: Project) -> Policies:
 def in_force(project: Project) -> Policies:
     """For what a policy decides with no warrant at hand, such as who may be told what."""
     policies = as_written(project)
-    if founded(project, policies[str(POLICY)]).authority != policies[str(POLICY)].authority:
+    own = policies[str(POLICY)]
+    # An older ledger has the policy as it was written.
+    if founded(project, own).authority not in (own.normal.authority, own.authority):
         raise Refusal(
             "the policy changed, and nobody has signed for that",
             f"{POLICY} changed. An approver signs it with `seqwarrant approve --policy --key KEY`.",
@@ -39,7 +41,7 @@ def founded(project: Project, policy: Policy) -> History:
             raise UserError(NO_APPROVERS)
         with project.ledger.locked():
             if project.history.authority is None:
-                project.ledger.append("founded", authority=policy.authority.plain())
+                project.ledger.append("founded", authority=policy.normal.authority.plain())
     return project.history
 
 
@@ -60,7 +62,7 @@ def approver_with(key: Path, policy: Policy, before: Authority | None) -> Person
 
 
 def draft_adoption(project: Project, key: Path, yes: bool) -> Adoption:
-    policy = Policy.read(project.root / POLICY)
+    policy = Policy.read(project.root / POLICY).normal
     history = founded(project, policy)
     approver = approver_with(key, policy, history.authority)
     wrong = list(authority_faults(approver, yes, history.authority))

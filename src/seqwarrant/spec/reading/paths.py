@@ -21,6 +21,15 @@ def typed_path(text: str) -> Path:
         os.fsencode(text)
     except UnicodeEncodeError:
         raise UserError(f"{text!a} has a letter that the locale lacks. Set PYTHONUTF8=1.") from None
-    if "/" not in text:
-        text = text.replace("\\", "/")  # As Windows writes it.
-    return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises for an unknown user.)
+    # Path's own raises for an unknown user.
+    return Path(os.path.expanduser(_with_slashes(text)))  # noqa: PTH111
+
+
+def _with_slashes(text: str) -> str:
+    return text if "/" in text else text.replace("\\", "/")  # As Windows writes it.
+
+
+def tidied(text: str) -> str:
+    """`data` for `./data/`. But `./~` is not `~`, so such a path stays as it is."""
+    tidy = Path(_with_slashes(text)).as_posix().strip()
+    return tidy if tidy and typed_path(tidy) == typed_path(text) else text

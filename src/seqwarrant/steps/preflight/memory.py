@@ -17,10 +17,12 @@ class Memory:
         self._file, self._keys = file, keys
         self._kept: dict[str, dict[str, Any]] = {}
         with suppress(OSError, ValueError):  # Losing it costs time, and nothing else.
-            self._kept = json.loads(file.read_bytes())
+            stored = json.loads(file.read_bytes())
+            # What is not of today's samples is forgotten, so the file does not grow.
+            self._kept = {key: stored[key] for key in keys.values() if key in stored}
         # The largest is opened again, since the cost of scoring is judged by its alleles.
-        if known := [key for key in keys.values() if key in self._kept]:
-            del self._kept[max(known, key=lambda key: self._kept[key]["records"])]
+        if self._kept:
+            del self._kept[max(self._kept, key=lambda key: self._kept[key]["records"])]
 
     def recall(self, sample: str, found: Inspection) -> bool:
         vars(found).update(kept := self._kept.get(self._keys[sample], {}))

@@ -93,15 +93,26 @@ class Offer:
         classes = {str(self.above / typed_path(f)): c for f, c in policy.folder_classes.items()}
         return policy.model_copy(update={"input_folders": folders, "folder_classes": classes})
 
+    def _portable(self, folder: Path) -> str:
+        """One in the project moves with it."""
+        inside = folder.is_relative_to(self.above)
+        return os.path.relpath(folder, self.root) if inside else str(folder)
+
+    def _choices(self, key: str) -> list[str]:
+        """A set, but for the first where a tool gives its caller no choice, and so takes that."""
+        names, cards = list(self.fixed[key]), self.cards.values()
+        first = any(key in card.fixed and key not in card.properties for card in cards)
+        return names[:first] + sorted(names[first:])
+
     def normal(self, problems: list[str]) -> Normal:
         normal = Normal(problems, self.plan.plain(), data=list(self.folders))
         del normal.plan["cards"]  # The cards themselves are covered, wherever they lie.
         normal.plan["tools"] = {name: card.plain() for name, card in self.cards.items()}
-        normal.plan["standing"]["folders"] = [
-            os.path.relpath(folder, self.root) if folder.is_relative_to(self.above) else str(folder)
-            for folder in self.folders
-        ]
-        normal.plan["fixed"] = {key: list(named) for key, named in self.fixed.items()}
+        normal.plan["standing"] |= {
+            "entry_points": sorted(set(self.plan.standing.entry_points)),
+            "folders": sorted(set(map(self._portable, self.folders))),
+        }
+        normal.plan["fixed"] = {key: self._choices(key) for key in self.fixed}
         for key, named in self.fixed.items():
             for name, text in named.items():
                 if problem := resources.unusable(text):
