@@ -14,6 +14,7 @@ from seqwarrant.steps.preflight.inspection import Inspection
 from seqwarrant.steps.preflight.pgx import inspect_pgx
 from tests.builders import pgx
 from tests.builders.context import Agent
+from tests.builders.literature import serving
 
 CLOPIDOGREL = "Avoid clopidogrel if possible"
 
@@ -56,6 +57,25 @@ def test_a_poor_metabolizer_is_found_in_a_vcf_and_in_reads(lab):
     lab.cli("verify").ok()
     lab.append("data/pgx/cpic/drug.json", "\n")
     assert "pgx.recommendations" in lab.cli("verify").text
+
+
+def test_the_agent_finds_a_patients_findings_and_is_told_whom_a_pilot_left_out(lab):
+    pgx.write_vcf(lab, lab / "data/Vivienne.vcf")
+    lab.sheet("Vivienne", "A")
+    lab.policy(data_classes=["patient"], requesters=lab.people("bob"), network=True)
+    with serving() as services:
+        lab.plan(data_class="patient", annotate=[], literature=services.section(findings=1))
+        lab.request("bob").ok()
+        lab.approve().ok()
+        (entry,) = lab.cli("whois", "Vivienne", "--json").ok().json["entries"]
+        lab.snakemake("--config", f"pilot={entry['pseudonym']}").ok()
+    agent = Agent(lab, local=True)
+    (call,) = agent.result("view_pharmacogenomics", sample="sample_1")["calls"]
+    assert call["diplotypes"] == ["*2/*2"]
+    topics = agent.result("view_literature", sample="sample_1")["topics"]
+    assert {tuple(topic["samples"]) for topic in topics} == {("sample_1",)}
+    said = agent.error("view_literature", sample="sample_2")["message"]
+    assert "no sample 'sample_2'. They hold: sample_1." in said
 
 
 def test_flags_draft_the_section_and_regions_that_cut_a_gene_are_noted(lab):

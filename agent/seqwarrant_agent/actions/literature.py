@@ -15,7 +15,7 @@ from seqwarrant.spec.literature import LITERATURE, Literature, Names, Search, Se
 from seqwarrant.spec.warrant import Warrant
 from seqwarrant.steps.literature.search import search
 from seqwarrant.views.results import lookup
-from seqwarrant.views.results.saved import vouched
+from seqwarrant.views.results.saved import Saved, vouched
 from seqwarrant_agent.actions.cards import Context, action
 from seqwarrant_agent.privacy.aliases import as_data
 
@@ -33,8 +33,9 @@ class Topics(Frozen):
 @action("variants")
 def view_literature(context: Context, about: About) -> Topics:
     """Give the saved papers and studies, for all topics or for a gene, a drug or a sample."""
-    saved = Literature.read(vouched(context.project, LITERATURE))
-    topics = saved.of(context.aliases.sample(about.sample)) if about.sample else saved.topics
+    found = Literature.read(vouched(context.project, LITERATURE))
+    sample = about.sample and Saved(context.project).sample(context.aliases.sample(about.sample))
+    topics = found.of(sample) if sample else found.topics
     return _shown(
         topic
         for topic in topics

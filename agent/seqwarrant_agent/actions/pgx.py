@@ -34,9 +34,9 @@ class DrugGeneFindings(Frozen):
 @action("variants")
 def view_pharmacogenomics(context: Context, asked: Asked) -> DrugGeneFindings:
     """Give a sample's saved star alleles and phenotypes, and CPIC's text for one drug."""
-    if not Saved(context.project).plan.pgx:
+    if not (saved := Saved(context.project)).plan.pgx:
         raise UserError("The saved results have no star alleles: their plan has no `pgx` section.")
-    path = PGX.format(sample=context.aliases.sample(asked.sample))
+    path = PGX.format(sample=saved.sample(context.aliases.sample(asked.sample)))
     found = Pharmacogenomics.parse(read_json(vouched(context.project, path)), path)
     calls = [c for c in found.calls if not asked.gene or c.gene == asked.gene.upper()]
     if not calls:

@@ -12,7 +12,6 @@ from seqwarrant.genome.contigs import plain_name
 from seqwarrant.genome.reference import Reference
 from seqwarrant.genome.transcripts import TERMS
 from seqwarrant.genome.typed_variants import spelled
-from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import Project
 from seqwarrant.models.adapter import reaches, strength
 from seqwarrant.spec.documents import Frozen
@@ -141,10 +140,7 @@ def _conditions(saved: Saved, q: Query) -> Iterator[pl.Expr]:
         spellings = [name for name in present if plain_name(name) == plain_name(contig)]
         yield pl.col("chrom").is_in(spellings) & (pl.col("end") > start) & (pl.col("pos") <= end)
     if q.sample:
-        named = (q.sample, Pseudonyms(saved.project).known(q.sample))
-        if not (sample := next((name for name in saved.samples if name in named), None)):
-            names = ", ".join(saved.samples[:20])
-            raise UserError(f"The results hold no sample {q.sample!r}. They hold: {names}.")
+        sample = saved.sample(q.sample)
         yield pl.col("carriers").str.contains(f"(^|,){re.escape(sample)}(,|$)")
     if q.variant:
         yield is_variant(saved, q.variant)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from seqwarrant.governance.privacy.pseudonyms import Pseudonyms
 from seqwarrant.governance.project import RUNS, Project
 from seqwarrant.governance.signing.store import recorded
 from seqwarrant.registry.cards import model_card
@@ -60,6 +61,14 @@ class Saved:
     def samples(self) -> list[str]:
         """The last run's, since a table of any others is set aside as a run starts."""
         return self.project.history.pilot or self.project.history.samples
+
+    def sample(self, name: str) -> str:
+        """As the results have it, which for a patient is the pseudonym."""
+        named = (name, Pseudonyms(self.project).known(name))
+        if found := next((each for each in self.samples if each in named), None):
+            return found
+        names = ", ".join(self.samples[:20])
+        raise UserError(f"The results hold no sample {name!r}. They hold: {names}.")
 
     @property
     def caution(self) -> str | None:
