@@ -37,6 +37,7 @@ use rule * from seqwarrant
     [
         ('prefix: "governed"', "moves its files", "Remove `prefix`"),
         ('config: {"regions": ["chr1"]}', "config is not the plan", "Make the change there"),
+        ('config: {"pilot": "A"}', "config is not the plan", "Make the change there"),
     ],
 )
 def test_a_setting_that_would_change_the_plan_is_refused_by_name(lab, setting, reason, says):
@@ -61,7 +62,7 @@ def test_a_deployed_project_runs_the_installed_release_and_no_other(lab):
     (lab / "Snakefile").unlink()
     (lab / "workflow/Snakefile").write_text(DEPLOYED.format(checkout=lab.home / "checkout"))
     lab.approve().ok()
-    lab.snakemake("results/calls/A.vcf.gz").ok()
+    lab.snakemake("results/calls/A.vcf.gz", "--config", "pilot=A").ok()
     lab.cli("verify").ok()
     lab.replace("../checkout/workflow/Snakefile", f"seqwarrant {__version__}", "seqwarrant 0.0")
     lab.refuses(reason="not the installed workflow", says="snakefile: SNAKEFILE")

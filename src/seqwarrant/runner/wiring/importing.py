@@ -38,7 +38,9 @@ def require_plain_module(workflow: Any) -> None:
             "Remove `prefix` and `replace_prefix` from the module: the ledger knows results by "
             "their paths. To keep them apart from other work, give the project its own folder.",
         )
-    config = {key: value for key, value in module.globals["config"].items() if key != PILOT}
+    config = dict(module.globals["config"])
+    if config.get(PILOT) == workflow.config_settings.config.get(PILOT):  # No other narrows a run.
+        config.pop(PILOT, None)
     if config and config != load_configfile(PLAN):
         raise Refusal(
             "the module's config is not the plan",

@@ -13,8 +13,10 @@ PILOT = "pilot"  # The one key that --config may set. It narrows a run, and chan
 
 def pilot(workflow: Any) -> str | None:
     """As it was typed: Snakemake's own reading would make 7 of a sample named 007."""
-    typed = dict(each.split("=", 1) for each in workflow.config_settings.config_args or ())
-    return typed.get(PILOT)
+    settings = workflow.config_settings
+    typed = dict(each.split("=", 1) for each in settings.config_args or ())
+    given = {**settings.config, **typed}  # Through Snakemake's API, nothing is typed.
+    return str(given[PILOT]) if PILOT in given else None
 
 
 def require_saved_plan(workflow: Any) -> None:
