@@ -76,8 +76,6 @@ def _show(action: dict[str, Any]) -> None:
         columns = [*_SHOWN, *scores]
         print_table(columns, ([row.get(key, "") for key in columns] for row in rows))
         print(f"{len(rows)} of {action['result']['total']:,} rows")
-        if caution := action["result"].get("caution"):
-            print(caution)
     else:
         plain = {k: v for k, v in action["result"].items() if isinstance(v, str | int | float)}
         if shown := [(key, value) for key, value in plain.items() if len(str(value)) < 200]:

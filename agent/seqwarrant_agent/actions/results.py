@@ -29,12 +29,13 @@ _FEWEST = 10  # A smaller count, in a plan of one small region, is close to a ge
 class Rows(Frozen):
     total: int
     rows: list[dict[str, Any]]
-    caution: str | None = None
+    caution: str | None
 
 
 class Counts(Frozen):
     rows: int | None = Field(description=f"Null where fewer than {_FEWEST}, and not public")
     flagged: int | None
+    caution: str | None
 
 
 class Pair(Frozen):
@@ -45,6 +46,7 @@ class Pair(Frozen):
 
 class Comparison(Frozen):
     comparison: dict[str, Any]
+    caution: str | None
 
 
 class Job(Frozen):
@@ -97,16 +99,18 @@ def query_scores(context: Context, wanted: Query) -> Rows:
 @action("project")
 def count_results(context: Context, _: Nothing) -> Counts:
     """Count the rows of the saved table, and the flagged ones. It names no variant."""
-    table = pl.scan_parquet(vouched(context.project, VARIANTS), glob=False)
-    counts = table.select(rows=pl.len(), flagged=pl.col("flagged").sum()).collect()
+    saved = Saved(context.project)
+    counts = saved.table.select(rows=pl.len(), flagged=pl.col("flagged").sum()).collect()
     fewest = 0 if context.sees_variants else _FEWEST
-    return Counts(**{k: n if n >= fewest else None for k, n in counts.row(0, named=True).items()})
+    rows, flagged = (count if count >= fewest else None for count in counts.row(0))
+    return Counts(rows=rows, flagged=flagged, caution=saved.caution)
 
 
 @action("variants")
 def compare_models(context: Context, pair: Pair) -> Comparison:
     """Compare two models' saved scores: how well they agree, and where they differ most."""
-    return Comparison(comparison=compare(context.project, pair.first, pair.second, pair.limit))
+    found = compare(context.project, pair.first, pair.second, pair.limit)
+    return Comparison(comparison=found, caution=Saved(context.project).caution)
 
 
 @action("project")

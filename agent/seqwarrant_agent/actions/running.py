@@ -33,6 +33,7 @@ class Jobs(Frozen):
 class Standing(Frozen):
     warrant: str
     run: str
+    complete: bool | None = Field(description="All of the plan has run. False after a pilot")
     started: str | None
     refusal: str | None
     verified: bool = Field(description="The run completed, and its results match the ledger")
@@ -75,6 +76,7 @@ def job_status(context: Context, _: Nothing) -> Standing:
     return Standing(
         warrant=now.warrant,
         run=now.run,
+        complete=now.complete,
         started=now.started,
         refusal=now.refusal,
         verified=now.run == "completed",

@@ -47,7 +47,9 @@ class Step:
 
 def answer(client: Client, context: Context, words: str) -> Reply:
     hypothesis, steps = _read(client, context, words)
-    said = []
+    # The model may leave a pilot's caution out of its words.
+    cautions = {step.result.get("result", {}).get("caution") for step in steps}
+    said = [f"{caution}." for caution in cautions if caution]
     read = {step.action for step in steps if step.result["ok"]}
     if any(ACTIONS[name].permission == "variants" or name == "count_results" for name in read):
         kept = perform(context, "record_hypothesis", {"text": hypothesis})

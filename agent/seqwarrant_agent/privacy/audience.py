@@ -58,7 +58,7 @@ def permitted(project: Project, model: str, api_base: str | None) -> Audience:
 def endpoint(project: Project, model: str | None, api_base: str | None) -> tuple[str, str | None]:
     """What is left out comes from the policy, where that leaves one choice."""
     listed = {
-        (each.model, each.api_base and each.api_base.rstrip("/"))
+        (each.model, each.normal.api_base)
         for policy in in_force(project).values()
         for each in policy.endpoints
         if model in (None, each.model) and (api_base is None or each.api_base)

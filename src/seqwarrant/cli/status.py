@@ -60,10 +60,14 @@ def status(
 
 
 def _overview(state: "Status") -> list[tuple[str, str]]:
+    from seqwarrant.views.words import some
+
     warrant, run = state.warrant, state.run
     if approval := state.approval:
         signed = f"signed by {approval['approver']['name']}, until {approval['expires'][:10]}"
         warrant = f"{approval['warrant'][:16]}, {warrant}: {signed}"
+    if state.pilot:
+        run += f", as a pilot of {some(state.pilot)}"
     if state.started:
         run += f", started {state.started[:16].replace('T', ' ')} UTC"
     if state.run == "completed" and state.complete is False:

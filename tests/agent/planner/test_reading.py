@@ -2,6 +2,7 @@
 
 import pytest
 
+from seqwarrant.governance.record.history import History
 from tests.builders.desk import MODEL, ONE_WORKER, QUERY, READ, answer
 
 pytestmark = ONE_WORKER
@@ -21,6 +22,12 @@ def test_reading_computes_nothing_and_stores_a_labelled_hypothesis(reader):
 def test_the_person_sees_the_evidence_beside_the_hypothesis(reader):
     text = reader.say("what is in DEMO1?", READ, *QUERY, *answer()).ok().text
     assert text.index("splice_donor") < text.index(f"Hypothesis, in the words of {MODEL}")
+
+
+def test_the_person_is_told_of_a_pilot_whatever_the_model_says(reader, monkeypatch):
+    monkeypatch.setattr(History, "pilot", ["A"])
+    reply = reader.ask("what is in DEMO1?", READ, *QUERY, *answer("Nobody else has one."))
+    assert "Pilot: only 1 of the plan's 2 samples." in reply["notes"]
 
 
 def test_altered_results_do_not_reach_the_model(reader):

@@ -165,7 +165,6 @@ def test_a_policy_does_not_authorise_itself(lab):
 
 
 def test_a_policy_signed_alone_takes_effect_and_ends_the_warrant(lab):
-
     lab.approve().ok()
     before = (lab / "config/policy.yaml").read_text()
     lab.policy(approvers=lab.people("eve"), endpoints=[{"model": "openai/x"}])

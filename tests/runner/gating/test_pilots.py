@@ -1,14 +1,18 @@
 """Some of the plan's samples, through all of its steps, under the plan's own warrant."""
 
 import shutil
+from types import SimpleNamespace
 
 import polars as pl
 import pytest
+from snakemake.settings.types import ConfigSettings
 
 from seqwarrant.governance.plans.proposal import examine
 from seqwarrant.governance.project import Project
 from seqwarrant.governance.refusal import Refusal
 from seqwarrant.runner.gating.pilots import chosen
+from seqwarrant.runner.wiring import invocation
+from tests.builders.context import Agent
 
 CAUTION = "Pilot: only 1 of the plan's 2 samples"
 
@@ -31,7 +35,12 @@ def test_a_pilot_gives_a_scored_table_and_the_full_run_reuses_its_work(lab, ci_s
     assert CAUTION in lab.cli("results").ok().text
     assert lab.cli("results", "--json").json["caution"] == CAUTION
     assert "no sample 'B'" in lab.cli("results", "--sample", "B").text
-    assert "a pilot of A," in lab.cli("log").ok().text
+    for command in ("log", "status", "verify"):
+        assert "a pilot of A" in lab.cli(command).ok().text
+    assert "merged only 1 of the plan's 2 samples" in lab.cli("methods").ok().text
+    agent = Agent(lab)
+    assert agent.result("count_results")["caution"] == CAUTION
+    assert agent.result("job_status")["complete"] is False
     state = lab.cli("status", "--json").json
     assert (state["complete"], state["doubted"]) == (False, 0)
     assert [row["state"] for row in state["work"]] == ["done", "waiting", "waiting"]
@@ -48,6 +57,7 @@ def test_a_pilot_gives_a_scored_table_and_the_full_run_reuses_its_work(lab, ci_s
     assert ours.select(columns).equals(piloted.select(columns))
     assert lab.cli("results", "--json").json["caution"] is None
     assert lab.cli("verify", "--json").ok().json["complete"]
+    assert "pilot" not in lab.cli("methods").ok().text
 
 
 def test_the_samples_that_a_pilot_leaves_out_keep_their_results_unless_stale(finished):
@@ -77,6 +87,11 @@ def test_a_pilot_needs_the_warrant_and_spares_a_finished_plan(finished):
 )
 def test_a_pilot_is_a_set_of_samples_and_all_of_them_are_the_plan(lab, typed, pilot):
     assert choose(lab, typed) == pilot
+
+
+def test_a_pilot_through_snakemakes_api_is_not_taken_for_the_whole_plan(lab):
+    workflow = SimpleNamespace(config_settings=ConfigSettings(config={"pilot": ["B"]}))
+    assert choose(lab, invocation.pilot(workflow)) == ("B",)
 
 
 @pytest.mark.parametrize("typed", ["", "2", "a", "A,C", "A;B"])

@@ -72,6 +72,7 @@ class Verdict:
     head: str = ""
     run: str | None = None  # How the last run ended.
     complete: bool | None = None  # All of that run's plan is done.
+    pilot: list[str] = field(default_factory=list)  # The samples that it was narrowed to.
     entries: int = 0
     warrants: int = 0
     jobs: int = 0
@@ -115,6 +116,7 @@ def verify(
         head=history.head,
         run=history.outcome or (history.run and "unfinished") or None,
         complete=history.complete,
+        pilot=history.pilot,
         entries=len(entries),
         warrants=len(replay.warrants),
         jobs=replay.jobs,

@@ -16,6 +16,7 @@ class Facts:
         self._root, self._lineage = project.root, lineage
         self.covers = lineage.warrant(sha256).covers
         self.plan = self.covers.plan
+        self.pilot = lineage.history.pilot
         self.references: list[str] = []
         # Not all that lies behind the results: a kept score descends from an earlier plan's calls.
         results = lineage.history.results

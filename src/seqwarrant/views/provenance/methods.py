@@ -93,6 +93,9 @@ def _merge(facts: Facts) -> Iterator[str]:
             "Records that failed their filters were left out, multi-allelic sites were split, and "
             "alleles were trimmed, left-aligned and merged. Samples were not genotyped jointly."
         )
+        if facts.pilot:  # The calls above may be of other samples too.
+            part = f"{len(facts.pilot):,} of the plan's {len(facts.covers.samples):,} samples"
+            yield f"This was a pilot, which merged only {part}."
     if facts.ran("identity"):
         yield (
             "Where there were enough sites, sample identity was checked by X heterozygosity, "

@@ -49,6 +49,7 @@ class Status:
     approval: Entry | None = None
     run: str = "none"  # none, running, completed, failed, refused or interrupted
     complete: bool | None = None  # All of that run's plan is done. A pilot completes without that.
+    pilot: list[str] = field(default_factory=list)  # The samples that it was narrowed to.
     started: str | None = None
     refusal: str | None = None  # Where one is the latest news.
     newer_plan: bool = False  # Another plan than the last run's has been approved.
@@ -129,7 +130,9 @@ def _last_run(project: Project) -> Status:
     # Read again, since a run may have ended well just before its lock was found free.
     state = "running" if alive else project.history.outcome or "interrupted"
     work = _work(project, entries[entries.index(start) :], alive)
-    return Status(run=state, complete=history.complete, started=start["time"], work=work)
+    return Status(
+        run=state, complete=history.complete, pilot=history.pilot, started=start["time"], work=work
+    )
 
 
 def _children(project: Project) -> list[Work]:

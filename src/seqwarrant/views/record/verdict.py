@@ -71,11 +71,8 @@ def _last_run(verdict: Verdict) -> str:
         return verdict.run or ("a child run" if verdict.children else "none")
     if verdict.complete:
         return "completed the whole plan"
-    return (
-        "finished what it was asked for, as a pilot does"
-        if verdict.run == "completed"
-        else str(verdict.run)
-    )
+    run = "finished what it was asked for" if verdict.run == "completed" else str(verdict.run)
+    return f"{run}, as a pilot of {some(verdict.pilot)}" if verdict.pilot else run
 
 
 def _loose(file: Loose, released: bool) -> str:
