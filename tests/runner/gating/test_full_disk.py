@@ -7,36 +7,59 @@ import sys
 import pytest
 
 from seqwarrant.governance.project import Project
+from tests.builders.project import ended
 
 
-def with_room_for(lab, count, *arguments):
+@pytest.fixture
+def lab(lab):
     Project(lab.root).ledger.append("note", padding="x" * 2**22)
-    limit = (lab / "audit/ledger.jsonl").stat().st_size + count
-    done = subprocess.run(
+    return lab
+
+
+def fill_disk(lab, process=0):
+    """It leaves room for the start of one more entry."""
+    limit = (lab / "audit/ledger.jsonl").stat().st_size + 10
+    resource.prlimit(process, resource.RLIMIT_FSIZE, (limit, limit))
+
+
+def on_a_full_disk(lab, *arguments):
+    return subprocess.Popen(
         [sys.executable, "-m", *map(str, arguments)],
         cwd=lab.root,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
-        capture_output=True,
+        preexec_fn=lambda: fill_disk(lab),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
-        timeout=300,
     )
-    assert done.returncode and "ledger.jsonl cannot be written" in done.stderr
-    assert "Traceback" not in done.stderr
+
+
+def require_clear_failure(process):
+    outcome = ended(process)
+    assert outcome.code and "ledger.jsonl cannot be written" in outcome.text
+    assert "Traceback" not in outcome.text
 
 
 def test_a_signature_that_cannot_be_recorded_leaves_nothing(lab):
-    with_room_for(lab, 10, "seqwarrant", "approve", "--key", lab.home / "ada", "--yes")
+    key = lab.home / "ada"
+    require_clear_failure(on_a_full_disk(lab, "seqwarrant", "approve", "--key", key, "--yes"))
     assert not list((lab / "audit/warrants").iterdir())
     lab.cli("verify").ok()
 
 
-@pytest.mark.parametrize("room", [10, 1700], ids=["before the first job", "during a job"])
-def test_nothing_runs_unrecorded_and_the_next_run_recovers(lab, room):
+@pytest.mark.parametrize("jobs", [0, 1], ids=["before the first job", "during a job"])
+def test_nothing_runs_unrecorded_and_the_next_run_recovers(lab, jobs):
     lab.approve().ok()
-    with_room_for(lab, room, "snakemake", "--cores", "1")
+    if jobs:
+        with lab.holding() as env:
+            run = lab.start("--cores", 1, env=env)
+            lab.wait_for("submitted")
+            fill_disk(lab, run.pid)
+    else:
+        run = on_a_full_disk(lab, "snakemake", "--cores", 1)
+    require_clear_failure(run)
     logs = {str(log.relative_to(lab.root)) for log in lab.root.glob("logs/**/*.log")}
     assert logs == {job["log"] for job in lab.ledger("submitted")}
-    assert bool(logs) == (room > 10)
+    assert (len(logs), lab.ledger("finished")) == (jobs, [])
     lab.snakemake("results/calls/A.vcf.gz").ok()
     assert len(lab.ledger("torn")) == 1
     lab.cli("verify").ok()
