@@ -264,7 +264,6 @@ def shuffled(value, random):
 def test_how_it_is_written_changes_nothing(root, random, flow, quotes, separator, regions):
     documents = shuffled(BASE, random)
     plan, policy = documents["plan"], documents["policy"]
-    plan["score"][0]["only"]["genes"] = [random.choice("aA"), random.choice("bB")]
     plan["rank"]["by"] = ["flagged", "rarity", random.choice(["flagged", "impact"]), "impact"]
     folders = random.sample(["f/g", "./f/g", "f/g/", "f\\g", "f//g"], 3)
     policy["input_folders"] = [folders[0], random.choice(["/data", "/data/"])]

@@ -136,8 +136,6 @@ class Normal:
         with collecting(self.problems):
             if folder := weights.installed(card):
                 self.files[weights_name(card.name)] = folder
-        if genes := entry.only.genes:  # They match in either case.
-            self.plan["score"][index]["only"]["genes"] = sorted({gene.upper() for gene in genes})
         self.plan["score"][index] |= card.resolve(entry.parameters, f"{PLAN}: score[{index + 1}]")
 
     def _analyses(self, plan: Plan) -> None:
