@@ -1,6 +1,5 @@
 """A limit on any file's size stands for a full disk. The ledger is padded to be the largest."""
 
-import resource
 import subprocess
 import sys
 
@@ -16,17 +15,18 @@ def lab(lab):
     return lab
 
 
-def fill_disk(lab, process=0):
-    """It leaves room for the start of one more entry."""
-    limit = (lab / "audit/ledger.jsonl").stat().st_size + 10
-    resource.prlimit(process, resource.RLIMIT_FSIZE, (limit, limit))
+def full_disk(lab):
+    """It leaves room for the start of one more entry.
+
+    A `preexec_fn` would fork this process, and the child can abort in another test's gRPC threads.
+    """
+    return ["prlimit", f"--fsize={(lab / 'audit/ledger.jsonl').stat().st_size + 10}"]
 
 
 def on_a_full_disk(lab, *arguments):
     return subprocess.Popen(
-        [sys.executable, "-m", *map(str, arguments)],
+        [*full_disk(lab), sys.executable, "-m", *map(str, arguments)],
         cwd=lab.root,
-        preexec_fn=lambda: fill_disk(lab),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -53,7 +53,7 @@ def test_nothing_runs_unrecorded_and_the_next_run_recovers(lab, jobs):
         with lab.holding() as env:
             run = lab.start("--cores", 1, env=env)
             lab.wait_for("submitted")
-            fill_disk(lab, run.pid)
+            subprocess.run([*full_disk(lab), f"--pid={run.pid}"], check=True)
     else:
         run = on_a_full_disk(lab, "snakemake", "--cores", 1)
     require_clear_failure(run)
