@@ -1,7 +1,7 @@
 """A plan of samples, as its rules see it."""
 
 import json
-from collections.abc import Callable, Container
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -137,9 +137,12 @@ class FrozenPlan(Scope):
         """Then its date is moved too, and its VCF's free text is left behind."""
         return is_pseudonym(sample)
 
+    def _caller(self, sample: str) -> str | None:
+        return self.samples[sample].reads and self.call.caller
+
     def called_by(self, caller: str | None) -> list[str]:
         """The samples that a caller calls; with None, those that come as a VCF."""
-        return [n for n, s in self.samples.items() if (s.reads and self.call.caller) == caller]
+        return [name for name in self.samples if self._caller(name) == caller]
 
     @property
     def called_as_male(self) -> list[str]:
@@ -162,10 +165,10 @@ class FrozenPlan(Scope):
 
     def fullest_calls(self, sample: str) -> str:
         """Its gVCF, where its caller writes one."""
-        return f"results/calls/{sample}{'.g' * (sample in self.called_by('deepvariant'))}.vcf.gz"
+        return f"results/calls/{sample}{'.g' * (self._caller(sample) == 'deepvariant')}.vcf.gz"
 
-    def _gvcfs(self, samples: Container[str]) -> list[str]:
-        return [self.fullest_calls(n) for n in self.called_by("deepvariant") if n in samples]
+    def _gvcfs(self, samples: Iterable[str]) -> list[str]:
+        return [self.fullest_calls(n) for n in samples if self._caller(n) == "deepvariant"]
 
     @property
     def _tables(self) -> list[str]:
@@ -184,7 +187,7 @@ class FrozenPlan(Scope):
     @property
     def reach(self) -> list[str]:
         """The samples that a pilot leaves out keep their own results."""
-        others = dict.fromkeys(name for name in self.samples if name not in self.cohort)
+        others = [name for name in self.samples if name not in self.cohort]
         own = [COUNTS, PGX] if self.pgx else [COUNTS]
         files = [pattern.format(sample=name) for name in others for pattern in own]
         return [*self.goals, *files, *self._gvcfs(others)]
