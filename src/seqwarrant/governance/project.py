@@ -21,6 +21,7 @@ POLICY = Path("config/policy.yaml")
 SHEET = Path("config/samples.tsv")
 AUDIT = Path("audit")
 RESULTS = Path("results")
+COUNTS = "results/calls/{sample}.counts.json"
 RUNS = Path("runs")  # Child projects, each with a ledger of its own.
 WORK = Path("work")  # Private: its links and caches hold the users' own file names.
 

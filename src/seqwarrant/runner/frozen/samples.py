@@ -9,6 +9,7 @@ from seqwarrant.governance.plans import inputs
 from seqwarrant.governance.plans.code import adapter_digest, module_digest
 from seqwarrant.governance.plans.names import FASTA, GENES, site_model_name, weights_name
 from seqwarrant.governance.privacy.pseudonyms import is_pseudonym
+from seqwarrant.governance.project import COUNTS
 from seqwarrant.governance.record.history import History
 from seqwarrant.governance.signing.store import path_of
 from seqwarrant.registry.cards import model_card
@@ -30,7 +31,6 @@ SNVS, PROXIES = "work/analyses/snvs/{region}.parquet", "work/analyses/proxies.pa
 SATURATION = "results/scores/saturation/{region}.parquet"
 GWAS = ("results/scores/gwas.parquet", "results/scores/gwas.tsv")
 COMPARISON = ("results/scores/comparison.parquet", "results/scores/disagreements.parquet")
-COUNTS = "results/calls/{sample}.counts.json"
 PGX, PGX_TABLE = "results/annotations/pgx/{sample}.json", "results/annotations/pgx.tsv"
 
 

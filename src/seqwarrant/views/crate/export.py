@@ -14,7 +14,7 @@ from seqwarrant.governance.plans.code import workflow_files
 from seqwarrant.governance.plans.inputs import link
 from seqwarrant.governance.plans.names import DEEPVARIANT, sample_name
 from seqwarrant.governance.privacy.pseudonyms import is_pseudonym
-from seqwarrant.governance.project import AUDIT, RESULTS, Project
+from seqwarrant.governance.project import AUDIT, COUNTS, RESULTS, Project
 from seqwarrant.spec.errors import UserError
 from seqwarrant.spec.sheet import Sample
 from seqwarrant.storage.sharing import write_for_group
@@ -125,7 +125,7 @@ def _sources(record: Record, results: bool, inputs: bool) -> dict[str, Path]:
     names = [*record.signed_files(), *(n for n in record.torn if (project.root / n).is_file())]
     harmless = ["results/dictionary.tsv"]
     if warrant and not warrant.covers.plan.get("regions"):
-        harmless.append("results/calls/*.counts.json")  # A small region's would be its genotypes.
+        harmless.append(COUNTS.format(sample="*"))  # A small region's would be its genotypes.
     names += [n for n in project.history.results if results or any(fnmatch(n, p) for p in harmless)]
     sources = {name: project.root / name for name in names}
     for name, path in workflow_files(project.root).items():

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 from seqwarrant.governance.auditing import flags
-from seqwarrant.governance.project import Project
+from seqwarrant.governance.project import COUNTS, Project
 from seqwarrant.governance.record.ledger import Entry, now
 from seqwarrant.governance.signing.store import recorded
 from seqwarrant.governance.standing.templates import is_template, terms
@@ -86,7 +86,7 @@ def _jobs_left(project: Project, run: list[Entry], submitted: dict[int, Entry]) 
             left[submitted[entry["job"]]["wildcards"].get("sample", "")] -= 1
     # A forced or restored job was never pending, so the count can reach nought too soon. The last
     # results cannot mislead: each is set aside at the start if anything above it is out of date.
-    last = {name: [f"results/calls/{name}.counts.json"] for name in left if name}
+    last = {name: [COUNTS.format(sample=name)] for name in left if name}
     last[""] = run[0].get("targets", ["results/summary.html"] if last else [])
     return {
         name: max(count, int(any(path not in history.made for path in last[name])))
